@@ -1,0 +1,1 @@
+"""Datasets, identity, metrics, statistics and records: no store and no network."""
