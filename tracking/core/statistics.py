@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -13,7 +13,12 @@ Scores = Sequence[float] | Floats
 
 _POWER = 0.8
 # Scores that agree to this many digits differ by rounding alone, as 0.1 + 0.2 and 0.3 do.
-_DIGITS = 12
+_ROUNDING = 1e-12
+# Draws this close, as a share of the scale, tie. It is coarser because subtracting scores magnifies their rounding.
+_TIE = 1e-9
+# A mean of discrete scores moves in steps, which lets a smooth test reject too often. The margin grows by this share
+# of a step; benchmarks/exact_coverage.py shows the effect.
+_CONTINUITY = 0.25
 
 
 @dataclass(frozen=True)
@@ -66,24 +71,26 @@ def paired_difference(
         raise ValueError("A score is NaN or infinite. Leave unscored rows out of both lists.")
 
     changes = after - before
-    noise = np.abs(both).max(axis=0) * 10.0**-_DIGITS
+    noise = np.abs(both).max(axis=0) * _ROUNDING
     changes[np.abs(changes) <= noise] = 0
     totals, sizes = group_totals(changes, groups)
     totals[np.abs(totals) <= noise.max() * (sizes > 1)] = 0
     total = math.fsum(totals)
-    delta = total / len(changes) if abs(total) > 10.0**-_DIGITS * math.fsum(np.abs(totals)) else 0.0
+    delta = total / len(changes) if abs(total) > _ROUNDING * math.fsum(np.abs(totals)) else 0.0
     changed = int(np.count_nonzero(totals))
     if len(sizes) < 2:
         return Difference(delta, None, 1.0, _rows_needed(len(changes), changed, 0.0, alpha) if delta else None)
 
     # The fewer rows changed, the less their size says about the next change, which could span the whole scale.
     largest = float(np.abs(totals / sizes).max())
-    span = float(np.ptp(both)) or abs(float(before[0])) or 1.0
+    span = float(np.ptp(both)) if np.ptp(both) > noise.max() else float(np.abs(both).max()) or 1.0
     reach = largest + (span - largest) * 0.5**changed
     sample = _Sample.of(totals, sizes, (-reach, reach))
     lower, upper = sample.interval(alpha)
     p_value = sample.p_value() if delta else 1.0
-    rows_needed = _rows_needed(len(changes), changed, p_value, alpha) if delta else None
+    # The continuity correction fades as rows are added, so projecting it forward would ask for too many.
+    projected = replace(sample, continuity=0.0).p_value()
+    rows_needed = _rows_needed(len(changes), changed, projected, alpha) if delta else None
 
     # Between equal programs each change is a coin toss, and no evidence beats all of them landing the same way.
     p_value = min(1.0, max(p_value, 2.0 ** (1 - changed)))
@@ -112,10 +119,16 @@ class _Sample:
     mean: float
     residuals: Floats
     standard_error: float
-    freedom: float
     draws: float
+    """Kish's effective number: lower than the count when groups differ in size."""
     below: float
     above: float
+    """How far below and above the mean an unseen draw may lie."""
+    continuity: float
+
+    @property
+    def freedom(self) -> float:
+        return max(self.draws - 1, 1.0)
 
     @classmethod
     def of(cls, totals: Floats, sizes: Floats, limits: tuple[float, float]) -> "_Sample":
@@ -130,11 +143,13 @@ class _Sample:
         # Where draws tie, the spread comes from rare exceptions that a sample can miss altogether. So the more they
         # tie, the further towards the limits of the scale an unseen draw is allowed to lie.
         means = totals / sizes
-        _, repeats = np.unique(np.round(means / (max(map(abs, limits)) or 1.0), _DIGITS - 3), return_counts=True)
+        resolution = max(map(abs, limits)) * _TIE or 1.0
+        levels, repeats = np.unique(np.round(means / resolution), return_counts=True)
         tied = float(repeats @ (repeats - 1)) / (count * (count - 1))
         below = (1 - tied) * (mean - float(means.min())) + tied * (mean - limits[0])
         above = (1 - tied) * (float(means.max()) - mean) + tied * (limits[1] - mean)
-        return cls(mean, residuals, math.sqrt(errors @ errors), max(draws - 1, 1.0), draws, below, above)
+        step = float(np.diff(levels).min()) * resolution / count if len(levels) > 1 else 0.0
+        return cls(mean, residuals, math.sqrt(errors @ errors), draws, below, above, _CONTINUITY * step)
 
     def interval(self, alpha: float) -> tuple[float, float]:
         student = -float(special.stdtrit(self.freedom, alpha / 2)) * self.standard_error
@@ -142,11 +157,13 @@ class _Sample:
         unseen = z2 / (self.draws + z2)
         down = max(student, unseen * self.below, _score_margin(self.residuals, z2))
         up = max(student, unseen * self.above, _score_margin(-self.residuals, z2))
-        return self.mean - down, self.mean + up
+        return self.mean - down - self.continuity, self.mean + up + self.continuity
 
     def p_value(self) -> float:
         """The alpha at which `interval` reaches 0."""
-        distance = abs(self.mean)
+        distance = abs(self.mean) - self.continuity
+        if distance <= 0:
+            return 1.0
         residuals, room = (self.residuals, self.below) if self.mean > 0 else (-self.residuals, self.above)
         t = distance / self.standard_error if self.standard_error else math.inf
         z2 = _score_statistic(residuals, distance)
