@@ -46,7 +46,7 @@ def _table(walk: "Walk", table: dict[Any, Any], name: str) -> str:
             pairs = [(key, item) for key, item in pairs if type(item) is not type(filler[0]) or item != filler[0]]
     entries = [
         # Not a colon, or scrub would take {"reset_password": "account_access"} for a password.
-        f"{walk.text(key, name)} -> {walk.text(item, f'{name}[{key!r}]' if callable(item) and type(key) is str else name)}"
+        f"{walk.text(key, name)} -> {walk.text(item, name)}"
         for key, item in pairs
         if not (written and key in written) and not is_key(key, item, in_table=True)
     ]

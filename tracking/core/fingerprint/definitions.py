@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 _LOCATION = frozenset({"__name__", "__file__", "__package__", "__spec__", "__class__"})
 _BLIND_SPOTS = {
     "open": "the files that {} opens",
+    "read_text": "the files that {} opens",
+    "read_csv": "the files that {} opens",
     "eval": "the code that {} passes to eval()",
     "exec": "the code that {} passes to exec()",
     "globals": "what {} reads through globals()",
@@ -44,9 +46,9 @@ def cover_function(walk: "Walk", part: Part, function: FunctionType) -> None:
     read: dict[str, Any] = {}
     for use in uses_of(source.code):
         kind, name = use.path[:2]
-        if use.kind == "call" and (spot := _BLIND_SPOTS.get(use.path[-1])) and name not in ("self", "cls"):
-            if use.path[-1] == "import_module" or (len(use.path) == 2 and name not in function.__globals__):
-                walk.unknown(spot.format(part.name))
+        built_in = kind == "global" and len(use.path) == 2 and name not in function.__globals__
+        if use.kind == "call" and use.path[-1] in _BLIND_SPOTS and (built_in or "_" in use.path[-1]):
+            walk.unknown(_BLIND_SPOTS[use.path[-1]].format(part.name))
         if kind != "parameter" and name not in _LOCATION:
             _read(walk, part, function, use, read)
     for name, value in read.items():
@@ -145,7 +147,7 @@ def cover_class(walk: "Walk", part: Part, cls: Any) -> None:
     if is_signature(cls):
         members.update(signature_settings(cls))
     else:
-        members["(class)"] = cls.__name__
+        members["(name)"] = cls.__name__
         if issubclass(cls, pydantic.BaseModel):
             members.update({f"field {name}": field_settings(info) for name, info in cls.model_fields.items()})
             members["field order"] = list(cls.model_fields)

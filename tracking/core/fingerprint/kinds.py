@@ -5,7 +5,6 @@ import contextvars
 import datetime
 import decimal
 import fractions
-import functools
 import io
 import itertools
 import logging
@@ -13,6 +12,8 @@ import operator
 import threading
 import uuid
 import weakref
+
+from tracking.core.fingerprint.origin import package_of
 
 ATOMS = frozenset({str, int, float, bool, bytes, complex, type(None), type(...), range})
 CONTAINERS = (dict, list, tuple, set, frozenset, collections.deque)
@@ -35,9 +36,8 @@ _PLUMBING_PACKAGES = frozenset(
 )
 
 
-@functools.lru_cache(maxsize=1024)
 def is_plumbing(cls: type) -> bool:
-    return issubclass(cls, _PLUMBING) or str(cls.__module__).partition(".")[0] in _PLUMBING_PACKAGES
+    return issubclass(cls, _PLUMBING) or package_of(cls) in _PLUMBING_PACKAGES
 
 
 def is_output(value: object) -> bool:

@@ -45,11 +45,11 @@ class Ledger:
     def __init__(self) -> None:
         self.parts: list[Part] = []
         self.unknown: dict[str, None] = {}
-        self._names: dict[str, int] = {}
+        self._names: dict[tuple[str, bool], int] = {}
 
-    def add(self, name: str, *, qualify: bool = True) -> Part:
+    def add(self, name: str, *, qualify: bool = True, has_source: bool = False) -> Part:
         """A new part. Without `qualify`, its entries are shown under their own names where those are free."""
-        count = self._names[name] = self._names.get(name, 0) + 1
+        count = self._names[name, has_source] = self._names.get((name, has_source), 0) + 1
         name = name if count == 1 else f"{name} #{count}"
         self.parts.append(Part(name, f"\0{len(self.parts)}\0", f"{name}." if qualify else ""))
         return self.parts[-1]

@@ -6,6 +6,7 @@ of each value. Whatever it loses track of counts as read, which errs towards cov
 
 import dis
 import functools
+import sys
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any, Literal
@@ -20,7 +21,7 @@ RESULT = "()"
 Kind = Literal["read", "bind", "call", "assign", "update", "change"]
 
 _IGNORED = ("NOP", "RESUME", "PRECALL", "EXTENDED_ARG", "MAKE_CELL", "COPY_FREE_VARS", "NOT_TAKEN", "GET_ITER")
-_NO_RESULT = ("POP_", "JUMP", "STORE_", "DELETE_", "LIST_APPEND", "LIST_EXTEND", "SET_ADD", "SET_UPDATE", "MAP_ADD")
+_NO_RESULT: tuple[str, ...] = ("POP_", "JUMP", "STORE_", "DELETE_", "LIST_APPEND", "LIST_EXTEND", "SET_ADD", "SET_UPDATE", "MAP_ADD")
 _NO_RESULT += ("DICT_", "END_FOR", "RETURN_VALUE", "RAISE", "RERAISE")
 _NO_OPERAND = ("LOAD_", "PUSH_")
 _ENDS = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD")
@@ -119,6 +120,8 @@ class _Pass:
             self.push(("constant", argument))
         elif op in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"):
             self.stack = self.stack[: depth - 1] if effect < 1 else self.stack
+            if effect == 2 and sys.version_info < (3, 13):  # The empty slot of a call comes first, and later second.
+                self.push()
             self.push(("global", argument))
         elif op.startswith(("LOAD_", "STORE_")) and op.endswith("DEREF"):
             self.cell(op, argument, effect)

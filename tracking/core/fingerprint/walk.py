@@ -163,7 +163,7 @@ class Walk:
         return text
 
     def _part(self, cover: Callable[..., None], value: object, name: str, *, qualify: bool = True) -> str:
-        part = self._ledger.add(name, qualify=qualify)
+        part = self._ledger.add(name, qualify=qualify, has_source=cover in (cover_function, cover_class))
         self._pending.append((cover, part, value))
         return part.reference
 
