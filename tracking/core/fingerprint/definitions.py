@@ -22,6 +22,7 @@ from tracking.core.fingerprint.record import Part, sha256
 from tracking.core.fingerprint.scope import MISSING
 from tracking.core.fingerprint.source import source_of
 from tracking.core.fingerprint.uses import Use, uses_of
+from tracking.core.secrets import remember
 
 if TYPE_CHECKING:
     from tracking.core.fingerprint.walk import Walk
@@ -44,6 +45,7 @@ def cover_function(walk: "Walk", part: Part, function: FunctionType) -> None:
     source = source_of(function.__code__)
     part.code, part.source = source.digest, source.text
     read: dict[str, Any] = {}
+    starts: dict[str, str] = {}
     for use in uses_of(source.code):
         kind, name = use.path[:2]
         built_in = kind == "global" and len(use.path) == 2 and name not in function.__globals__
@@ -51,9 +53,13 @@ def cover_function(walk: "Walk", part: Part, function: FunctionType) -> None:
             walk.unknown(_BLIND_SPOTS[use.path[-1]].format(part.name))
         if kind != "parameter" and name not in _LOCATION:
             _read(walk, part, function, use, read)
-    for name, value in read.items():
-        if walk.state.changes(value) and name in source.seeds and function.__globals__.get(name) is value:
-            part.entries[f"{name} (at the start)"] = source.seeds[name]
+        if kind == "global" and name in source.seeds:
+            changing = name in walk.state.slots(function.__globals__) or walk.state.changes(read.get(name))
+            starts.update({f"{name} (at the start)": source.seeds[name]} if changing else {})
+        for keyword, path in use.keywords.items():  # A key may be kept under any name, until it is used as one.
+            if keyword.endswith("api_key") and path and len(path) == 2:
+                remember(scope.root(function, path))
+    part.entries.update(sorted(starts.items()))
     walk.enter(part, read)
     walk.enter(part, scope.defaults(function), suffix=" (default)")
     held = {name: value for name, value in vars(function).items() if not name.startswith("__")}
@@ -95,7 +101,7 @@ def _read(walk: "Walk", part: Part, function: FunctionType, use: Use, read: dict
 def _imported(walk: "Walk", name: str, read: dict[str, Any]) -> Any:
     """A user's module that a function imports in its body."""
     if name not in sys.modules and walk.import_missing:
-        with contextlib.suppress(Exception):
+        with contextlib.suppress(Exception, SystemExit):
             importlib.import_module(name)
     if name in sys.modules:
         return sys.modules[name]

@@ -1,10 +1,11 @@
 """Covering objects by their class and their settings."""
 
+import collections
 import dataclasses
 import functools
 import hashlib
 import sys
-from types import MethodType
+from types import BuiltinFunctionType, MethodType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import dspy
@@ -12,6 +13,7 @@ import pydantic
 
 from tracking.core.fingerprint import scope
 from tracking.core.fingerprint.dspy_parts import example_fields, is_bookkeeping, is_signature, signature_settings
+from tracking.core.fingerprint.kinds import CONTAINERS
 from tracking.core.fingerprint.origin import is_user_code, package_of
 from tracking.core.fingerprint.record import Part
 from tracking.core.fingerprint.uses import uses_of
@@ -20,7 +22,8 @@ if TYPE_CHECKING:
     from tracking.core.fingerprint.walk import Walk
 
 _TRANSPARENT = frozenset({"dspy", "tracking", "types", "argparse", "collections", "string", "annotated_types"})
-_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
+_READABLE = (*CONTAINERS, str, int, float, bytes, collections.OrderedDict, collections.defaultdict, SimpleNamespace)
+_HEAP_TYPE = 1 << 9
 
 
 def cover_instance(walk: "Walk", part: Part, value: Any) -> None:
@@ -35,12 +38,14 @@ def cover_instance(walk: "Walk", part: Part, value: Any) -> None:
         held = _module_settings(walk, value, held)
     elif isinstance(value, dspy.Adapter):
         held.pop("callbacks", None)
+    incomplete = _is_native(cls)
     if not is_user_code(cls) and not _is_transparent(value):
         # A library's private attributes hold connections, ids and caches, which differ from one process to the next.
         hidden = [name for name, item in held.items() if name.startswith("_") and not is_user_code(item)]
         held = {name: item for name, item in held.items() if name not in hidden}
-        if hidden or written or _is_native(cls):
-            walk.unknown(f"the inner state of {part.name}, a {cls.__module__}.{cls.__name__}")
+        incomplete |= bool(hidden or written)
+    if incomplete:
+        walk.unknown(f"the inner state of {part.name}, a {cls.__module__}.{cls.__name__}")
     walk.enter(part, {"(class)": cls, **held})
 
 
@@ -51,7 +56,10 @@ def _is_transparent(value: object) -> bool:
 
 def _is_native(cls: type) -> bool:
     """Whether part of an instance is in C, where attributes don't show it."""
-    return any(not base.__flags__ & _HEAP_TYPE or base.__flags__ & _IMMUTABLE_TYPE for base in cls.__mro__[:-1])
+    bases = [base for base in cls.__mro__[:-1] if base not in _READABLE and package_of(base) != "typing"]
+    return any(
+        not base.__flags__ & _HEAP_TYPE or type(vars(base).get("__new__")) is BuiltinFunctionType for base in bases
+    )
 
 
 def _is_derived(owner: object, name: str, item: Any) -> bool:

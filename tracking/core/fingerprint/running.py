@@ -5,6 +5,7 @@ Only code that the call can reach is followed, so an attribute that `__init__` o
 
 import collections
 import functools
+import inspect
 from dataclasses import dataclass
 from types import BuiltinMethodType, FunctionType, MemberDescriptorType, MethodDescriptorType, MethodType
 from typing import Any
@@ -17,12 +18,13 @@ from tracking.core.fingerprint.dspy_parts import is_bookkeeping, is_signature
 from tracking.core.fingerprint.kinds import ATOMS, CONTAINERS, MUTABLE, is_plumbing, items_of
 from tracking.core.fingerprint.origin import is_user_code, package_of
 from tracking.core.fingerprint.scope import MISSING
-from tracking.core.fingerprint.state import LiteralKey, State
-from tracking.core.fingerprint.uses import ANY, RESULT, Path, Use, uses_of
+from tracking.core.fingerprint.state import State, literal_key
+from tracking.core.fingerprint.uses import ANY, Path, Result, Use, uses_of
 
 _SET_UP = frozenset({"__init__", "__new__", "__post_init__", "model_post_init"})
 _NOT_IMPLIED = _SET_UP | {"__setstate__", "__setattr__", "__setitem__", "__delitem__", "__init_subclass__", "__del__"}
 _CHANGE_THEIR_ARGUMENT = frozenset({"heappush", "heappop", "heappushpop", "heapreplace", "insort_left", "insort_right"})
+_FIRST = "*"
 _Bindings = dict[str, list[Any]]
 
 
@@ -82,6 +84,8 @@ class Run:
         if kind is FunctionType:
             code = callee.__code__
             bound = {**dict(zip(code.co_varnames[: code.co_argcount], arguments, strict=False)), **keywords}
+            if code.co_flags & inspect.CO_VARARGS and arguments:
+                bound[_FIRST] = arguments[0]
             if self._first(callee, pinned, *((name, *map(id, values)) for name, values in bound.items() if values)):
                 self._tasks.append((self._follow, callee, pinned, bound))
         elif kind in (MethodType, BuiltinMethodType):
@@ -118,7 +122,8 @@ class Run:
                 for value in arguments[0]:
                     self.state.change(value)
         elif isinstance(owner, MUTABLE):
-            self.state.call(owner, method.__name__, arguments[0] if arguments else [])
+            if self.state.is_changing_method(method.__name__):
+                self.state.change(owner)
             self._later([owner], pinned)
         elif isinstance(owner, dspy.Module) and method.__name__ == "set_lm":
             for predictor in owner.predictors():
@@ -144,7 +149,8 @@ class Run:
         else:  # A library's globals and imports count by its version.
             uses = tuple(use for use in uses if use.path[0] in ("cell", "parameter"))
         # `judge = dspy.Predict(...)` followed by `judge.set_lm(...)` or `judge.lm = ...`.
-        given = [use.path[:-1] for use in uses if use.path[-2:] in ((RESULT, "set_lm"), (RESULT, "lm"))]
+        setting = (use for use in uses if (use.kind, use.path[-1]) in (("call", "set_lm"), ("assign", "lm")))
+        given = [use.path[:-1] for use in setting if type(use.path[-2]) is Result]
         for use in uses:
             safe = pinned or use.pinned or any(use.path[: len(path)] == path for path in given)
             if use.path[:2] == ("global", "super") and function.__code__.co_argcount:
@@ -154,12 +160,8 @@ class Run:
 
     def _apply(self, function: FunctionType, use: Use, pinned: bool, bound: _Bindings) -> None:
         def resolve(path: Path | None, writing: bool = False) -> list[Any]:
-            if path is None or path[0] == "constant":
-                return (
-                    [LiteralKey(path[1])]
-                    if path and type(path[1]) is str and use.path[-1] in ("setdefault", "pop")
-                    else []
-                )
+            if path is None:
+                return []
             values = (bound.get(path[1]) if path[0] == "parameter" else None) or [scope.root(function, path)]
             for step in path[2:]:
                 if not (values := [value for value in values if value is not MISSING]):
@@ -170,17 +172,24 @@ class Run:
             return [value for value in values if value is not MISSING]
 
         path = use.path
+        if use.kind == "read" and path[0] == "cell" and _FIRST in bound:
+            for value in resolve(path):  # A decorator's wrapper hands `self` on inside *args.
+                if type(value) is FunctionType:
+                    self._call(value, pinned, (bound[_FIRST],))
         if use.kind == "read":
             self._later(resolve(path), pinned)
         elif use.kind == "change":
             for value in resolve(path):
                 self.state.change(value)
+        elif use.kind == "call" and (key := literal_key(use)) and (tables := _dicts(resolve(path[:-1], True))):
+            for table in tables:
+                self.state.assign(table, key[0])
         elif use.kind == "call":
             if callees := resolve(path, self.state.is_changing_method(path[-1])):
-                arguments = tuple(resolve(argument) for argument in use.arguments)
+                arguments = tuple(_objects(resolve(argument)) for argument in use.arguments)
                 keywords = {name: resolve(argument) for name, argument in use.keywords.items()}
                 for callee in callees:
-                    self._call(callee, pinned, arguments, keywords)
+                    self._call(callee, pinned or _is_given_model(callee, keywords), arguments, keywords)
         elif len(path) == 2:
             self.state.assign(function.__globals__ if path[0] == "global" else scope.cells(function)[path[1]], path[1])
         else:
@@ -190,8 +199,8 @@ class Run:
 
     def _step(self, value: Any, step: Any, pinned: bool) -> list[Any]:
         if type(value) is _Built:
-            return [] if step == RESULT else [value]
-        if step == RESULT:
+            return [] if type(step) is Result else [value]
+        if type(step) is Result:
             return [_Built()] if isinstance(value, type) and _builds_predictor(value) else []
         if value is dspy.settings:
             self._borrows |= not pinned and step in ("lm", ("lm",))
@@ -291,6 +300,20 @@ class Run:
                     self._tasks.append((self._call, method, pinned))
                 else:
                     self._waiting.setdefault(name, []).append((method, pinned))
+
+
+def _objects(values: list[Any]) -> list[Any]:
+    return [value for value in values if type(value) not in ATOMS]
+
+
+def _dicts(values: list[Any]) -> list[Any]:
+    return [value for value in values if isinstance(value, dict)]
+
+
+def _is_given_model(callee: object, keywords: _Bindings) -> bool:
+    """Whether the call is `judge(..., lm=model)`."""
+    takes_one = type(callee) in (_Built, dspy.Predict, dspy.ChainOfThought)
+    return takes_one and "lm" in keywords and not any(model is None for model in keywords["lm"])
 
 
 def _builds_predictor(cls: type) -> bool:

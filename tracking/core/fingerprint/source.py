@@ -30,7 +30,7 @@ class Source:
     code: CodeType
     """The code as written, without what pytest adds to assertions."""
     seeds: dict[str, str]
-    """The entries that the module's tables are written with, by name."""
+    """The literals that the module's variables start from, by name."""
 
 
 def source_of(code: CodeType) -> Source:

@@ -20,10 +20,6 @@ _CHANGING_METHODS = frozenset(
 )
 
 
-class LiteralKey(str):
-    """A string written in the code, as opposed to one that a variable holds just now."""
-
-
 class State:
     def __init__(self) -> None:
         self._whole: dict[int, object] = {}
@@ -49,14 +45,6 @@ class State:
     @staticmethod
     def is_changing_method(name: object) -> bool:
         return name in _CHANGING_METHODS
-
-    def call(self, container: object, method: str, first_argument: list[Any]) -> None:
-        """A method of a built-in container is called."""
-        keyed = isinstance(container, dict) and method in ("setdefault", "pop")
-        if keyed and len(first_argument) == 1 and type(first_argument[0]) is LiteralKey:
-            self.assign(container, str(first_argument[0]))
-        elif method in _CHANGING_METHODS:
-            self.change(container)
 
     def pass_through(self, holders: list[Any], step: Any) -> None:
         """A write goes through `holder[step]`, which a defaultdict answers by adding the entry."""
@@ -84,6 +72,14 @@ class State:
             self.assign(holder, step[0])
         else:
             self.change(holder)
+
+
+def literal_key(call: Use) -> tuple[object] | None:
+    """The one entry that `table.setdefault("name", ...)` or `table.pop("name")` can change."""
+    first = (
+        call.arguments[0] if call.arguments and call.path[-1] in ("setdefault", "pop") and len(call.path) > 2 else None
+    )
+    return (first[1],) if first and first[0] == "constant" else None
 
 
 def _is_setting(holder: object, write: Use, function: FunctionType) -> bool:

@@ -87,7 +87,7 @@ def _named(tree: ast.AST) -> Iterator[tuple[str | None, ast.AST | None, bool]]:
 
 
 def seeds(module: ast.Module) -> dict[str, str]:
-    """The literal that each top-level table starts from, where it starts with entries."""
+    """The literal that each top-level name starts from, unless it is empty, zero or None."""
     found = {}
     for statement in module.body:
         match statement:
@@ -96,6 +96,8 @@ def seeds(module: ast.Module) -> dict[str, str]:
                     keys = keys_in(statement)
                     pairs = zip(value.keys, value.values, strict=True)
                     found[name] = f"{{{', '.join(f'{_dump(a, keys)} -> {_dump(b, keys)}' for a, b in pairs)}}}"
+                elif isinstance(value, ast.Constant) and value.value:
+                    found[name] = _dump(value, keys_in(statement))
                 elif isinstance(value, ast.List | ast.Set) and value.elts:
                     found[name] = _dump(value.elts, keys_in(statement))
     return found

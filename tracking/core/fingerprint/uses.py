@@ -14,17 +14,33 @@ from typing import Any, Literal
 from tracking.core.fingerprint.bytecode import JUMPS, handlers
 
 # A root ("global", "cell", "parameter", "import" or "constant"), its name or value, and then steps: an attribute's
-# name, a literal key in a 1-tuple, ANY or RESULT.
+# name, a literal key in a 1-tuple, ANY or a Result.
 Path = tuple[Any, ...]
 ANY = ...
-RESULT = "()"
 Kind = Literal["read", "bind", "call", "assign", "update", "change"]
 
 _IGNORED = ("NOP", "RESUME", "PRECALL", "EXTENDED_ARG", "MAKE_CELL", "COPY_FREE_VARS", "NOT_TAKEN", "GET_ITER")
-_NO_RESULT: tuple[str, ...] = ("POP_", "JUMP", "STORE_", "DELETE_", "LIST_APPEND", "LIST_EXTEND", "SET_ADD", "SET_UPDATE", "MAP_ADD")
+_NO_RESULT: tuple[str, ...] = (
+    "POP_",
+    "JUMP",
+    "STORE_",
+    "DELETE_",
+    "LIST_APPEND",
+    "LIST_EXTEND",
+    "SET_ADD",
+    "SET_UPDATE",
+    "MAP_ADD",
+)
 _NO_RESULT += ("DICT_", "END_FOR", "RETURN_VALUE", "RAISE", "RERAISE")
 _NO_OPERAND = ("LOAD_", "PUSH_")
 _ENDS = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD")
+
+
+@dataclass(frozen=True)
+class Result:
+    """What one call returns."""
+
+    call: int
 
 
 @dataclass(frozen=True)
@@ -34,7 +50,7 @@ class Use:
     kind: Kind
     path: Path
     pinned: bool
-    """Whether it happens under `dspy.context(lm=...)`, or is a call with `lm=`."""
+    """Whether it happens under `dspy.context(lm=...)`."""
     arguments: tuple[Path | None, ...] = ()
     keywords: dict[str, Path | None] = field(default_factory=dict)
 
@@ -223,14 +239,13 @@ class _Pass:
             self.write(self.extend(values[0], literal[0]), values[-1])
             self.push()
         elif path:
-            pinned = self.pinned or "lm" in keywords
-            self.uses.append(Use("call", path, pinned, tuple(value.path for value in positional), keywords))
+            self.uses.append(Use("call", path, self.pinned, tuple(value.path for value in positional), keywords))
             if path[-1] in ("get", "setdefault") and len(path) > 2 and positional:
                 self.push((*path[:-1], _key(positional[0])))
             elif path[-1] == "values" and len(path) > 2:
                 self.push(path[:-1])
             else:
-                self.push((*path, RESULT)).pins = path[-1] == "context" and "lm" in keywords
+                self.push((*path, Result(len(self.uses)))).pins = path[-1] == "context" and "lm" in keywords
         else:
             self.push()
 

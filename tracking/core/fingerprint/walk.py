@@ -42,12 +42,11 @@ def fingerprint(obj: object, *, import_missing: bool = False) -> Fingerprint:
     A module of the user's that is imported only inside a function can't be looked into before that function has
     run. It is reported in `unknown`, unless `import_missing` allows importing it here.
     """
-    while True:
-        loaded = len(sys.modules)
-        result = Walk(obj, import_missing).finish()
-        # What the new modules change as they run was not known on the way in.
-        if not import_missing or len(sys.modules) == loaded:
-            return result
+    loaded = len(sys.modules)
+    result = Walk(obj, import_missing).finish()
+    if import_missing and len(sys.modules) != loaded:  # What the new modules change as they run was not known.
+        return Walk(obj, False).finish()
+    return result
 
 
 class Walk:
@@ -72,7 +71,7 @@ class Walk:
         top = self._ledger.add("", qualify=False)
         name = type(self._target).__name__
         text = self.text(self._target, name)
-        if text != "\0001\0":
+        if text != self._ledger.parts[-1].reference:
             top.entries[name if is_user_code(type(self._target)) else "(object)"] = text
         self._drain()
         if self._predicts:
