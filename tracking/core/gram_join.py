@@ -1,9 +1,8 @@
 """Source rows streamed in blocks past an index of the target rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-from tqdm import tqdm
 
 from tracking.core.gram_index import GramIndex
 from tracking.core.grams import BLOCK_CHARACTERS, GRAM, Array, GramSets, batches
@@ -23,20 +22,22 @@ def join(
     cost linear time.
     """
     count = len(source[0])
-    with tqdm(total=count, desc="Near rows", unit=" rows", delay=1, leave=False, disable=not progress) as bar:
-        search = _Search([GramIndex(*texts, threshold) for texts in zip(target, source, strict=True)], threshold)
-        room = np.full(len(target[0]), count if limit is None else limit)
-        # A flipped template can make a source text as large as a target text.
-        width = GRAM + max(sum(map(len, texts)) / len(texts) for texts in (*source, *target))
-        step = min(count, int(count * width / BLOCK_CHARACTERS) + 1)
-        for first in range(step):
-            # Every block samples the whole source, so targets find partners early even in a sorted file.
-            block = [texts[first::step] for texts in source]
-            for sources, targets, scores in search.block(block, room):
-                yield from zip((first + sources * step).tolist(), targets.tolist(), scores.tolist(), strict=True)
-            if not (room > 0).any():
-                return
-            bar.update(len(block[0]))
+    search = _Search([GramIndex(*texts, threshold) for texts in zip(target, source, strict=True)], threshold)
+    room = np.full(len(target[0]), count if limit is None else limit)
+    # A flipped template can make a source text as large as a target text.
+    width = GRAM + max(sum(map(len, texts)) / len(texts) for texts in (*source, *target))
+    step = min(count, int(count * width / BLOCK_CHARACTERS) + 1)
+    blocks: Iterable[int] = range(step)
+    if progress:
+        from tqdm import tqdm
+
+        blocks = tqdm(blocks, "Near rows", delay=1, leave=False, bar_format="{l_bar}{bar}| {elapsed}<{remaining}")
+    for first in blocks:
+        # Every block samples the whole source, so targets find partners early even in a sorted file.
+        for sources, targets, scores in search.block([texts[first::step] for texts in source], room):
+            yield from zip((first + sources * step).tolist(), targets.tolist(), scores.tolist(), strict=True)
+        if room.max() <= 0:
+            return
 
 
 class _Search:
@@ -62,7 +63,7 @@ class _Search:
                     break
             else:
                 return
-            if not (room > 0).any():
+            if room.max() <= 0:
                 return
             self._wasted = 0
             for index in self._indexes:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 GRAM = 5
-BLOCK_CHARACTERS = 1 << 17
+BLOCK_CHARACTERS = 1 << 16
 """Small enough that a block's working arrays stay in the processor's cache."""
 
 _END, _SPACE, _PUNCTUATION = 0, 1, 2
@@ -100,8 +100,8 @@ class _Numbering:
     def find(self, keys: Array) -> tuple[Array, Array]:
         """Each key's position, and the indices of the keys that have none."""
         slots = self._slots(keys)
-        found = self._table.take(slots).astype(np.int64)
-        missed = np.flatnonzero(self.keys.take(found) != keys)
+        found = self._table.take(slots, mode="clip").astype(np.int64)
+        missed = np.flatnonzero(self.keys.take(found, mode="clip") != keys)
         if self._overflow is None or not len(missed):
             return found, missed
         contested = self._contested.take(slots.take(missed))
@@ -123,6 +123,8 @@ class Vocabulary:
     def __init__(self, texts: Sequence[str], others: Iterable[str]) -> None:
         """`others` are the further texts that `sets` will be asked about."""
         self._codes, self._base = _alphabet([texts, others])
+        self._ascii_codes = bytes(self._codes[:128].tolist()).ljust(256)
+        self._ascii_punctuation = bytes(point for point in range(128) if self._codes[point] == _PUNCTUATION)
         self._heads: _Numbering | None = None
         self._blocks = [texts[part] for part in batches(_widths(texts), BLOCK_CHARACTERS)]
         if self._base**GRAM >= 1 << 64:
@@ -160,8 +162,12 @@ class Vocabulary:
 
     def _encode(self, texts: Sequence[str]) -> Array:
         """The texts' character codes without punctuation, each text followed by five end marks."""
-        codes = self._codes.take(_code_points(_ENDING.join(texts) + _ENDING))
-        codes = codes[codes != _PUNCTUATION]
+        text = _ENDING.join(texts) + _ENDING
+        if text.isascii():
+            codes: Array = np.frombuffer(text.encode().translate(self._ascii_codes, self._ascii_punctuation), np.uint8)
+        else:
+            codes = self._codes.take(_code_points(text), mode="clip")
+            codes = codes[codes != _PUNCTUATION]
         stray = codes == _SPACE
         stray[1:] &= codes[:-1] <= _SPACE
         codes = codes[~stray]
@@ -200,21 +206,20 @@ def _widths(texts: Sequence[str]) -> Array:
 
 
 def _code_points(text: str) -> Array:
-    if text.isascii():
-        return np.frombuffer(text.encode(), np.uint8)
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 def _alphabet(groups: Iterable[Iterable[str]]) -> tuple[Array, int]:
     """A table from each code point in use to a small code, and the number of codes."""
-    points = np.arange(128)
+    points = set(range(128))
     for texts in groups:
         unusual = filterfalse(str.isascii, texts)
-        while chunk := "".join(islice(unusual, 2000)):
-            points = np.union1d(points, np.flatnonzero(np.bincount(_code_points(chunk))))
-    letters = [point for point in points.tolist() if not unicodedata.category(chr(point)).startswith("P")]
+        while chunk := "".join(islice(unusual, 200)):
+            codes = _code_points(chunk)
+            points.update(np.flatnonzero(np.bincount(codes[codes >= 128])).tolist())
+    letters = [point for point in sorted(points) if not unicodedata.category(chr(point)).startswith("P")]
     base = _PUNCTUATION + 1 + len(letters)
-    codes = np.full(points[-1] + 1, _PUNCTUATION, np.min_scalar_type(base))
+    codes = np.full(max(points) + 1, _PUNCTUATION, np.min_scalar_type(base))
     codes[letters] = np.arange(_PUNCTUATION + 1, base)
     codes[ord("\n")], codes[ord(" ")] = _END, _SPACE
     return codes, base
@@ -223,7 +228,7 @@ def _alphabet(groups: Iterable[Iterable[str]]) -> tuple[Array, int]:
 def _count(blocks: Iterator[Array]) -> tuple[Array, Array]:
     """The distinct keys of all blocks, and how often each occurs."""
     parts = []
-    while group := list(islice(blocks, 16)):
+    while group := list(islice(blocks, 32)):
         keys = np.concatenate(group)
         keys.sort()
         firsts = np.flatnonzero(run_starts(keys))

@@ -5,10 +5,12 @@ character 5-grams, after folding, deleting punctuation and folding whitespace ag
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, count
 from typing import Any, NamedTuple
 
+from tracking.core.column_folding import fold_column
 from tracking.core.errors import ConfigError, DataError
-from tracking.core.folding import Match, fold
+from tracking.core.folding import Match
 
 Row = Mapping[str, Any]
 Key = tuple[str, ...]
@@ -71,7 +73,7 @@ def row_keys(rows: Sequence[Row], fields: Sequence[str], match: Match = "folded"
     if match not in ("folded", "exact"):
         raise ConfigError(f'match is {match!r}. Use "folded" or "exact".')
     try:
-        return list(zip(*([fold(row[name], match) for row in rows] for name in fields), strict=True))
+        return list(zip(*(fold_column([row[name] for row in rows], match) for name in fields), strict=True))
     except KeyError as error:
         raise DataError(f"A row has no field {error}. Every row needs {list(fields)}.") from None
 
@@ -113,7 +115,6 @@ def _columns(keys: Sequence[Key], match: Match) -> list[list[str]]:
 
 def _positions(keys: Sequence[Key], wanted: set[Key]) -> dict[Key, list[int]]:
     positions: dict[Key, list[int]] = {key: [] for key in wanted}
-    for index, key in enumerate(keys):
-        if key in wanted:
-            positions[key].append(index)
+    for index in compress(count(), map(wanted.__contains__, keys)):
+        positions[keys[index]].append(index)
     return positions

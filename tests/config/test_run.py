@@ -1,0 +1,124 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+from mlflow import MlflowClient
+
+from tracking import ConfigError
+from tracking.cli.run import run
+from tracking.config.loading import load_job
+from tracking.config.optimizers import known_optimizers
+
+HELPER = "{name: stand-in/helper, engine: parts.py:Counting, settings: {cache: false}}"
+MEMBER = "{signature: text -> intent, choices: {intent: [refund, login]}}"
+OPTIMIZERS = {
+    "LabeledFewShot": "settings: {k: 8}",
+    "BootstrapFewShot": f"settings: {{teacher_settings: {{lm: {HELPER}}}}}, compile: {{teacher: {MEMBER}}}",
+    "BootstrapFewShotWithRandomSearch": "settings: {num_candidate_programs: 1}",
+    "BootstrapFewShotWithOptuna": "settings: {num_candidate_programs: 2}, compile: {max_demos: 2}",
+    "MIPROv2": f"settings: {{auto: null, num_candidates: 2, prompt_model: {HELPER}}},"
+    " compile: {num_trials: 2, minibatch: false}",
+    "GEPA": f"settings: {{max_metric_calls: 30, reflection_lm: {HELPER}}}",
+    "COPRO": f"settings: {{breadth: 2, depth: 1, prompt_model: {HELPER}}}",
+    "SIMBA": "settings: {bsize: 4, num_candidates: 2, max_steps: 1}",
+    "InferRules": "settings: {num_candidates: 1, max_labeled_demos: 2}",
+    "KNNFewShot": "settings: {k: 3, vectorizer: parts.py:embed, max_bootstrapped_demos: 0}",
+    "Ensemble": f"settings: {{reduce_fn: 'dspy:majority'}}, compile: {{programs: [{MEMBER}, {MEMBER}]}}",
+    "BetterTogether": "compile: {strategy: a -> b}, optimizers: {a: {name: LabeledFewShot, compile: {sample: false}},"
+    f" b: {{name: GEPA, settings: {{max_metric_calls: 15, reflection_lm: {HELPER}}}}}}}",
+}
+# These have tests of their own below.
+OTHERS = {"AvatarOptimizer", "BootstrapFinetune", "ReAnchor"}
+
+
+@pytest.fixture(scope="module")
+def uri(tmp_path_factory):
+    return f"sqlite:///{tmp_path_factory.mktemp('store') / 'mlflow.db'}"
+
+
+@pytest.fixture
+def job(folder, uri, request):
+    def do(*overrides):
+        with load_job(folder.file, [f"experiment={request.node.name}", *overrides]) as job:
+            return job.run(uri)
+
+    return do
+
+
+def test_no_optimizer_is_left_untested():
+    assert set(known_optimizers()) == {*OPTIMIZERS, *OTHERS}
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_an_optimizer_chosen_in_yaml_runs_the_whole_job(folder, job, uri, name):
+    outcome = job(f"optimizer={{name: {name}, {OPTIMIZERS[name]}}}")
+    parts = (outcome.before, outcome.optimization, outcome.after)
+    runs = [MlflowClient(uri).get_run(part.run_id) for part in parts]
+    assert [run.data.tags["tracking.kind"] for run in runs] == ["evaluation", "optimization", "evaluation"]
+    assert {run.info.status for run in runs} == {"FINISHED"}
+    assert runs[0].data.tags["tracking.split"] == runs[2].data.tags["tracking.split"] == "test"
+    assert not any(row.error for row in outcome.after.rows)
+    assert outcome.comparison.delta == pytest.approx(outcome.after.score - outcome.before.score)
+    assert ("stand-in/helper" in folder.calls) == (HELPER in OPTIMIZERS[name])
+
+
+def test_the_starting_score_is_taken_before_an_optimizer_changes_the_program(folder, job):
+    folder.append(
+        "class InPlace:\n"
+        "    def __init__(self, k): self.k = k\n"
+        "    def compile(self, student, *, trainset):\n"
+        "        student.demos = trainset[: self.k]\n"
+        "        return student\n",
+        "parts.py",
+    )
+    untouched = job().before.score
+    outcome = job("optimizer={name: parts.py:InPlace, settings: {k: 12}}")
+    assert outcome.before.score == untouched < outcome.after.score
+
+
+def test_an_oversized_minibatch_is_refused_before_any_call(folder, job):
+    with pytest.raises(ConfigError, match="minibatch_size"):
+        job("optimizer={name: MIPROv2, settings: {auto: null, num_candidates: 2}, compile: {num_trials: 2}}")
+    assert not folder.calls
+
+
+def test_optimizers_that_need_more_than_a_stand_in_are_constructed(folder):
+    for name in ("BootstrapFinetune", "dspy.experimental.ReAnchor"):
+        job = folder.load(f"optimizer={{name: {name}, settings: {{num_threads: 2}}}}")
+        assert (job.plan.instance.metric, job.plan.instance.num_threads) == (job.metric, 2)
+
+
+def test_avatar_optimizer_fails_in_dspy_itself_before_any_call(folder):
+    assert "TypedPredictor" in folder.refusal("optimizer=AvatarOptimizer")
+
+
+def test_json_is_alone_on_stdout(folder, uri):
+    folder.append("print('noise at import')\n", "parts.py")
+    options = ["--set", "experiment=json", "--set", "optimizer=BootstrapFewShot", "--uri", uri, "--json"]
+    result = CliRunner().invoke(run, [str(folder.file), *options], catch_exceptions=False)
+    found = json.loads(result.stdout)
+    assert found["model"] == "stand-in/nearest-demo"
+    assert found["dataset"]["rows"] == {"train": 12, "val": 6, "test": 6}
+    assert all(isinstance(found[part], dict) for part in ("before", "optimization", "after", "comparison"))
+    assert "noise at import" in result.stderr and "Bootstrapped" in result.stderr
+
+
+def test_without_an_optimizer_the_program_is_evaluated_on_test(folder, uri):
+    folder.append(
+        "def flaky(text):\n    raise ValueError('no luck')\n",
+        "parts.py",
+    )
+    settings = "evaluation.settings={failure_score: 0.25, max_errors: 99, display_table: 2, provide_traceback: yes}"
+    options = ["--set", "experiment=plain", "--set", "program=parts.py:flaky", "--set", settings, "--uri", uri]
+    result = CliRunner().invoke(run, [str(folder.file), *options], catch_exceptions=False)
+    *_, rows, score, advice = result.stdout.replace("\n\n", "\n").rsplit("\n", 3)[:3]
+    assert rows.partition("\nRows\n")[2].count("0.250") == 2
+    assert score == "Test score with stand-in/nearest-demo: 0.250"
+    assert advice == f"To see the runs: mlflow ui --backend-store-uri {uri}"
+    assert result.stderr.count("raise ValueError('no luck')") == 6
+
+
+def test_a_bad_file_leaves_no_store(folder, tmp_path):
+    result = CliRunner().invoke(run, [str(folder.file), "--set", "optimizer=GEPA"])
+    assert isinstance(result.exception, ConfigError)
+    assert not list(tmp_path.rglob("*.db")) and not folder.calls

@@ -1,0 +1,81 @@
+"""From a file to a job: everything is checked and constructed, and neither a model nor the store is called."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import dspy
+
+from tracking.config.building import Builder
+from tracking.config.data import Data, load_data
+from tracking.config.document import Document
+from tracking.config.imports import Importer
+from tracking.config.job import Job
+from tracking.config.optimizers import plan_optimizer
+from tracking.config.problems import Problems
+from tracking.config.schema import EvaluationSection, File
+from tracking.core.errors import suggest
+
+_SQLITE = "sqlite:///"
+
+
+@contextmanager
+def load_job(path: str | Path, overrides: Sequence[str] = ()) -> Iterator[Job]:
+    """The job that a file declares. Run it inside the block, where the files that it names are importable.
+
+    Raises `ConfigError` with every problem found.
+    """
+    document = Document(Path(path), overrides)
+    with Importer(document) as importer:
+        yield _build(document, importer)
+
+
+def _build(document: Document, importer: Importer) -> Job:
+    problems = Problems(document)
+    values = document.values
+    data = model = program = metric = plan = None
+    with problems.at(()):
+        file = problems.validate(File, values, ())
+    with problems.at(("evaluation",)):
+        evaluation = problems.validate(EvaluationSection, values.get("evaluation") or {}, ("evaluation",))
+    if "data" in values:
+        with problems.at(("data",)):
+            data = load_data(problems, values["data"])
+    builder = Builder(problems, importer, data)
+    if "model" in values:
+        with problems.at(("model",)):
+            model = builder.model(values["model"], ("model",))
+    # Some constructors, MIPROv2's among them, keep the model that is configured when they run.
+    with dspy.context(lm=model):
+        if "program" in values:
+            with problems.at(("program",)):
+                program = builder.program(values["program"], ("program",))
+        if "metric" in values:
+            with problems.at(("metric",)):
+                metric = builder.metric(values["metric"], ("metric",))
+        if values.get("optimizer") is not None:
+            with problems.at(("optimizer",)):
+                plan = plan_optimizer(builder, values["optimizer"], ("optimizer",), metric if model else None)
+            if data and not data.has_validation:
+                problems.add(("data", "val"), "Optimizing needs `train` with `val` or `fractions`, or else `rows`.")
+    if data and program is not None:
+        _check_inputs(problems, data, program)
+    problems.raise_any()
+    assert data and model
+    return Job(file.experiment, _anchored(file.uri, document), data, model, program, metric, plan, evaluation.settings)
+
+
+def _check_inputs(problems: Problems, data: Data, program: object) -> None:
+    """DSPy only warns of a missing input, and the model would answer without it on every row."""
+    predictor = program.predict if type(program) is dspy.ChainOfThought else program
+    if type(predictor) is dspy.Predict:
+        for name, field in predictor.signature.input_fields.items():
+            if name not in data.section.inputs and field.is_required():
+                advice = suggest(name, data.section.inputs)
+                problems.add(("program", "signature"), f"The input {name!r} is not in data.inputs. {advice}")
+
+
+def _anchored(uri: str | None, document: Document) -> str | None:
+    if uri and uri.startswith(_SQLITE):
+        return f"{_SQLITE}{document.locate(uri.removeprefix(_SQLITE), ('uri',))}"
+    return uri

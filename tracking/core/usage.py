@@ -1,0 +1,55 @@
+"""Counting model calls, tokens and cost."""
+
+import threading
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Usage(NamedTuple):
+    """Model calls. Tokens and cost are what was paid for; a cache hit adds to the `cached_` counts alone."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    known_cost: float = 0.0
+    unpriced_calls: int = 0
+    failed_calls: int = 0
+    cached_calls: int = 0
+    cached_tokens: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    @property
+    def cost(self) -> float | None:
+        """US dollars, or None where the price of any call is unknown."""
+        return None if self.unpriced_calls else self.known_cost
+
+    @classmethod
+    def total(cls, usages: Iterable["Usage"]) -> "Usage":
+        return cls(*map(sum, zip(*usages, strict=True)))
+
+    def to_json(self) -> dict[str, float]:
+        return {name: value for name, value in self._asdict().items() if value}
+
+
+class Meter:
+    """Adds up the calls made in one scope, on any thread, and passes them on to the enclosing scope's meter."""
+
+    def __init__(self, parent: "Meter | None" = None) -> None:
+        self._parent = parent
+        self._lock = threading.Lock()
+        self.usage = Usage()
+
+    def add(self, usage: Usage) -> None:
+        with self._lock:
+            self.usage = Usage.total((self.usage, usage))
+        if self._parent:
+            self._parent.add(usage)
+
+    def take(self) -> Usage:
+        """What has been counted since the last time."""
+        with self._lock:
+            usage, self.usage = self.usage, Usage()
+        return usage

@@ -1,0 +1,110 @@
+"""What the registry records. Entries are only ever added."""
+
+import getpass
+import time
+import uuid
+from typing import ClassVar
+
+from pydantic import Field
+
+from tracking.core.folding import Match
+from tracking.core.records import Frozen
+from tracking.core.rows import SplitName
+
+
+def current_user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "unknown"
+
+
+class Entry(Frozen):
+    """`experiment` is an MLflow experiment id. A subclass's name is its type in the store."""
+
+    types: ClassVar[dict[str, type["Entry"]]] = {}
+
+    experiment: str
+    id: str = Field(default_factory=lambda: uuid.uuid4().hex[:16])
+    time: float = Field(default_factory=time.time)
+    user: str = Field(default_factory=current_user)
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        Entry.types[cls.__name__] = cls
+
+
+class RowSet(Entry):
+    """Some rows: `rows` and `index` name the files with their content and their identities."""
+
+    hash: str
+    size: int
+    inputs: tuple[str, ...]
+    key: tuple[str, ...]
+    match: Match
+    rows: str
+    index: str
+
+
+class DatasetVersion(Entry):
+    """`splits` holds row set ids, `groups` files that index each split's groups, and `near` a file of positions."""
+
+    name: str
+    version: int
+    hash: str
+    splits: dict[SplitName, str]
+    inputs: tuple[str, ...]
+    key: tuple[str, ...]
+    match: Match
+    group_by: str | None
+    groups: dict[SplitName, str]
+    near_threshold: float
+    near: str
+
+
+class Retirement(Entry):
+    name: str
+    versions: tuple[int, ...]
+    reason: str
+
+
+class Budget(Entry):
+    """How many evaluations may use a dataset's test split."""
+
+    name: str
+    uses: int
+
+
+class Learning(Entry):
+    """Marks that an optimization wrote, with the row sets behind them, inherited ones included."""
+
+    optimization: str
+    optimizer: str
+    marks: tuple[str, ...]
+    learned: tuple[str, ...]
+    selected: tuple[str, ...]
+    ancestors: tuple[str, ...]
+
+
+class MetricVersion(Entry):
+    """The first use of a metric version in an experiment. `record` names the file that describes it."""
+
+    name: str
+    label: str | None
+    version: str
+    record: str
+
+
+class UseOfTest(Entry):
+    """An evaluation of `rows` rows of the test split with this hash."""
+
+    name: str
+    hash: str
+    rows: int
+    program: str
+
+
+class Refusal(Entry):
+    action: str
+    rule: str
+    message: str
