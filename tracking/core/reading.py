@@ -31,9 +31,12 @@ class Rows:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     """How the file spells each column."""
 
+    def line(self, index: int) -> int:
+        return self.lines[index] if self.lines else index + 1
+
     def where(self, index: int) -> str:
         """The place of `rows[index]`, such as "train.csv line 12" or "row 11"."""
-        return f"{self.origin} {self.unit} {self.lines[index] if self.lines else index + 1}".lstrip()
+        return f"{self.origin} {self.unit} {self.line(index)}".lstrip()
 
 
 def read_rows(source: Any, *, types: Mapping[str, Any] | None = None, fields: Sequence[str] = ()) -> Rows:

@@ -1,0 +1,1 @@
+"""Audits of data files and of experiments."""
