@@ -61,7 +61,6 @@ def test_every_problem_is_named_at_once_with_line_and_nearest_name(folder):
         ("optimizer={name: KNNFewShot, settings: {k: 2}}", "vectorizer: Missing"),
         ("optimizer={name: BetterTogether, optimizers: {p: SIMBA}}", "step 'w'"),
         ("evaluation.settings.num_thread=2", "Did you mean 'num_threads'?"),
-        ("evaluation.metrics.faithfulness=true", "Unknown key"),
         ("search.n_trials=3", "Unknown key"),
     ],
 )

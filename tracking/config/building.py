@@ -76,12 +76,14 @@ class Builder:
         return found if section.arguments is None else self.call(found, section.arguments, (*key, "arguments"))
 
     def model(self, value: Any, key: Key) -> dspy.LM:
-        section = self.problems.validate(ModelSection, value, key)
+        return self.declared_model(self.problems.validate(ModelSection, value, key), key)
+
+    def declared_model(self, section: ModelSection, key: Key, name_key: str = "name", **defaults: Any) -> dspy.LM:
         given: dict[str, Any] = {}
         with self.problems.required(key):
             with self.problems.at((*key, "engine")):
                 if section.engine:
-                    given["engine"] = self._engine(section, key)
+                    given["engine"] = self._engine(section, key, name_key)
                 elif section.arguments:
                     self.problems.add((*key, "arguments"), "These are for an `engine`. Did you mean 'settings'?")
             if section.api_key_env:
@@ -97,7 +99,7 @@ class Builder:
             takes = parameters_of(dspy.LM)
             given |= self.arguments(takes, section.settings, (*key, "settings"), supplied=["model", *given])
         with self.problems.required(key):
-            model = dspy.LM(section.name, **given)
+            model = dspy.LM(section.name, **(defaults | given))
         return model
 
     def program(self, value: Any, key: Key) -> Any:
@@ -178,14 +180,14 @@ class Builder:
             return str(self._document.locate(value, key))
         return value
 
-    def _engine(self, section: ModelSection, key: Key) -> Any:
+    def _engine(self, section: ModelSection, key: Key, name_key: str) -> Any:
         assert section.engine
         if section.engine in ("auto", "lm15", "litellm"):
             return section.engine
-        if self._document.line((*key, "name")) is None and self._document.line((*key, "engine")) is not None:
+        if self._document.line((*key, name_key)) is None and self._document.line((*key, "engine")) is not None:
             whole = ".".join(map(str, key))
             raise self.problems.stop(
-                (*key, "name"),
+                (*key, name_key),
                 f"The file's engine would answer under this name. To change the model, use --set {whole}=NAME;"
                 f" to rename the engine, set {whole}.engine as well.",
             )

@@ -79,9 +79,7 @@ def load_data(problems: Problems, value: Any) -> Data:
 
 
 def _read(problems: Problems, path: Path, section: DataSection) -> Rows:
-    if not path.is_file():
-        siblings = sorted(other.name for other in path.parent.glob("*.*"))[:50]
-        raise ConfigError(f"There is no file {path}. {suggest(path.name, siblings) if siblings else ''}".strip())
+    problems.document.require_file(path)
     named = [*section.inputs, *(section.key or ()), *filter(None, [section.group_by, section.stratify])]
     try:
         rows = read_rows(path, types=section.types, fields=list(dict.fromkeys(named))).rows

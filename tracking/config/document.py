@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from tracking.core.documents import printable
-from tracking.core.errors import ConfigError
+from tracking.core.errors import ConfigError, suggest
 from tracking.core.secrets import scrub
 
 Key = tuple[str | int, ...]
@@ -96,6 +96,11 @@ class Document:
             return path.resolve()
         return (self.folder / path).resolve()
 
+    def require_file(self, path: Path) -> None:
+        if not path.is_file():
+            beside = sorted({other.name for at in (path.parent, self.folder) for other in at.glob(f"*{path.suffix}")})
+            raise ConfigError(f"There is no file {path}. {suggest(path.name, beside[:50]) if beside else ''}".strip())
+
     def _read(self) -> bytes:
         try:
             with self.path.open("rb") as file:
@@ -164,7 +169,7 @@ class Document:
         key: Key = ()
         holder: Any = self.values
         for position, name in enumerate(names, 1):
-            step: str | int = name
+            step: Any = name
             if isinstance(holder, list):
                 if name not in map(str, range(len(holder))):
                     listed = ".".join(map(str, key))

@@ -52,9 +52,7 @@ class Importer:
         return found
 
     def _import_file(self, path: Path) -> ModuleType:
-        if not path.is_file():
-            siblings = sorted(other.name for other in path.parent.glob("*.py"))
-            raise ConfigError(f"There is no file {path}. {suggest(path.name, siblings) if siblings else ''}".strip())
+        self._document.require_file(path)
         if module := sys.modules.get(path.stem):
             origin = getattr(module, "__file__", None)
             if origin and Path(origin).resolve() == path:

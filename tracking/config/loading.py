@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import dspy
 
@@ -11,6 +12,7 @@ from tracking.config.data import Data, load_data
 from tracking.config.document import Document
 from tracking.config.imports import Importer
 from tracking.config.job import Job
+from tracking.config.judging import choose_metric
 from tracking.config.optimizers import plan_optimizer
 from tracking.config.problems import Problems
 from tracking.config.schema import EvaluationSection, File
@@ -33,7 +35,7 @@ def load_job(path: str | Path, overrides: Sequence[str] = ()) -> Iterator[Job]:
 def _build(document: Document, importer: Importer) -> Job:
     problems = Problems(document)
     values = document.values
-    data = model = program = metric = plan = None
+    data = model = program = metric = plan = evaluation = None
     with problems.at(()):
         file = problems.validate(File, values, ())
     with problems.at(("evaluation",)):
@@ -50,9 +52,8 @@ def _build(document: Document, importer: Importer) -> Job:
         if "program" in values:
             with problems.at(("program",)):
                 program = builder.program(values["program"], ("program",))
-        if "metric" in values:
-            with problems.at(("metric",)):
-                metric = builder.metric(values["metric"], ("metric",))
+        with problems.at(("metric",)):
+            metric = choose_metric(builder, values.get("metric"), evaluation, data)
         if values.get("optimizer") is not None:
             with problems.at(("optimizer",)):
                 plan = plan_optimizer(builder, values["optimizer"], ("optimizer",), metric if model else None)
@@ -61,11 +62,11 @@ def _build(document: Document, importer: Importer) -> Job:
     if data and program is not None:
         _check_inputs(problems, data, program)
     problems.raise_any()
-    assert data and model
+    assert data and model and evaluation
     return Job(file.experiment, _anchored(file.uri, document), data, model, program, metric, plan, evaluation.settings)
 
 
-def _check_inputs(problems: Problems, data: Data, program: object) -> None:
+def _check_inputs(problems: Problems, data: Data, program: Any) -> None:
     """DSPy only warns of a missing input, and the model would answer without it on every row."""
     predictor = program.predict if type(program) is dspy.ChainOfThought else program
     if type(predictor) is dspy.Predict:

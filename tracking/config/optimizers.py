@@ -24,7 +24,7 @@ class Plan:
     has none of its own.
     """
 
-    kind: type
+    kind: Any
     settings: dict[str, Any]
     compile: dict[str, Any]
     members: list[Any] | None
@@ -34,7 +34,9 @@ class Plan:
     def optimizer(self, data: Any) -> Any:
         """The optimizer for this dataset. KNNFewShot embeds the training rows as it is made, so it waits until now."""
         if isinstance(self.instance, dspy.MIPROv2) and self.instance.auto is None:
-            size = self.compile.get("minibatch_size", parameters_of(self.kind.compile).named["minibatch_size"].default)
+            size = (
+                self.compile.get("minibatch_size") or parameters_of(self.kind.compile).named["minibatch_size"].default
+            )
             if self.compile.get("minibatch", True) and size > len(data.val):
                 raise ConfigError(
                     f"MIPROv2's minibatch of {size} is larger than the {len(data.val)} validation rows."

@@ -5,9 +5,10 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from tracking.core.documents import Block, Code, Displayable, Heading, Table, shorten
+from tracking.core.documents import Block, Displayable, Heading
 from tracking.core.rows import Dataset
 from tracking.core.secrets import scrub
+from tracking.core.views import number, rows_view
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -32,15 +33,12 @@ class Outcome(Displayable):
         return f"mlflow ui --backend-store-uri {shlex.quote(scrub(self.uri))}"
 
     def blocks(self) -> Sequence[Block]:
-        blocks = [*self.dataset.blocks(), Heading("Starting program" if self.optimization else "Program")]
-        blocks.append(Code(str(self.before)))
+        blocks = [*self.dataset.blocks(), *self.before.blocks()]
         if self.optimization:
-            blocks += [Heading("Optimization"), Code(str(self.optimization))]
-            blocks += [Heading("Optimized program"), Code(str(self.after))]
-            blocks += [Heading("Comparison"), Code(str(self.comparison))]
+            blocks += [*self.optimization.blocks(), *self.after.blocks(), *self.comparison.blocks()]
         if self.table_rows:
-            blocks += [Heading("Rows"), _rows((self.after or self.before).rows[: self.table_rows])]
-        scores = " -> ".join(f"{result.score:.3f}" for result in (self.before, self.after) if result is not None)
+            blocks += [Heading("Rows"), *rows_view((self.after or self.before).rows[: self.table_rows])]
+        scores = " -> ".join(number(result.score) for result in (self.before, self.after) if result is not None)
         verdict = f", {self.comparison.verdict}" if self.comparison else ""
         blocks.append(Heading(f"Test score with {self.model}: {scores}{verdict}"))
         if self.uri.startswith(("http://", "https://")):
@@ -57,11 +55,3 @@ class Outcome(Displayable):
             "dataset": {"name": self.dataset.name, "version": self.dataset.version, "rows": sizes},
             **{name: None if part is None else part.to_json() for name, part in parts.items()},
         }
-
-
-def _rows(rows: Sequence[Any]) -> Table:
-    def cell(value: Any) -> str:
-        return shorten(", ".join(f"{k}={v}" for k, v in value.items()) if hasattr(value, "items") else value, 60)
-
-    lines = [[cell(row.inputs), cell(row.gold), cell(row.prediction), f"{row.score:.3f}"] for row in rows]
-    return Table(["inputs", "gold", "prediction", "score"], lines)

@@ -2,7 +2,16 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, PositiveInt, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    NonNegativeInt,
+    PositiveInt,
+    model_validator,
+)
 
 from tracking.config.document import SHORT_FORM, resolve
 
@@ -142,11 +151,56 @@ class EvaluationSettings(Section):
     display_progress: bool | None = None
     display_table: Annotated[int, BeforeValidator(_table_rows), Field(ge=0)] = 0
     provide_traceback: bool = False
-    max_errors: Annotated[int, Field(ge=0)] | None = None
+    max_errors: NonNegativeInt | None = None
     failure_score: FiniteFloat | None = None
 
 
+class JudgeSection(Section):
+    short_form = "model"
+
+    model: Text
+    settings: Settings = {}
+    api_key_env: Text | None = None
+    base_url: Text | None = None
+    engine: Text | None = None
+    arguments: Settings = {}
+    calls_per_minute: Annotated[FiniteFloat, Field(gt=0)] | None = None
+    retries: NonNegativeInt | None = None
+    cache: bool | None = None
+    accept_empty: bool | None = None
+
+
+class JudgedAxisSection(Section):
+    short_form = "threshold"
+
+    threshold: Annotated[float, Field(ge=0, le=1)] | None = None
+    async_mode: bool | None = None
+    include_reason: bool | None = None
+    strict_mode: bool | None = None
+    weight: Annotated[FiniteFloat, Field(ge=0)] = 1
+
+
+class JudgedAxes(Section):
+    """An axis is judged if its key is there, even with nothing after it."""
+
+    answer_relevancy: JudgedAxisSection | None = None
+    faithfulness: JudgedAxisSection | None = None
+    contextual_precision: JudgedAxisSection | None = None
+    contextual_recall: JudgedAxisSection | None = None
+    contextual_relevancy: JudgedAxisSection | None = None
+
+
+class JudgedFields(Section):
+    input: Text | None = None
+    expected_output: Text | None = None
+    actual_output: Text | None = None
+    retrieval_context: Text | None = None
+
+
 class EvaluationSection(Section):
+    evaluator_llm: JudgeSection | None = None
+    metrics: JudgedAxes | None = None
+    fields: JudgedFields = JudgedFields()
     settings: EvaluationSettings = EvaluationSettings()
 
 
@@ -158,6 +212,6 @@ class File(Section):
     data: Any
     model: Any
     program: Any
-    metric: Any
+    metric: Any = None
     optimizer: Any = None
     evaluation: Any = None
