@@ -73,13 +73,23 @@ def _read_delimited(text: str, separators: str, fields: Sequence[str], origin: s
             raise missing_column(tops.values(), fields, origin)
         found = {separators[0]: 0}
     separator = max(found, key=lambda one: filled(tops[one][found[one]][1]) if tops[one] else 0)
-    lines = _lines(stream, separator, origin)
+    # In "a, b" the space belongs to the separator, but only where the header and the rows all have it.
+    table = tops[separator][found[separator] :]
+    spaced = len(table) > 1 and all(_spaced(cells) for _, cells in table)
+    lines = _lines(stream, separator, origin, spaced=spaced)
     header = next(islice(lines, found[separator], None), None)
     if header is None:
         raise DataError(f"{origin} is empty. It needs a header and rows.")
     if not fields and len(header[1]) == 1:
         _refuse_title(tops, header, origin)
     return *to_records(header, lines, origin, "line"), "line"
+
+
+def _spaced(cells: Sequence[str]) -> bool:
+    # Read without skipping spaces, a quoted cell falls apart at the separators inside it.
+    return len(cells) > 1 and (
+        all(cell.startswith(" ") for cell in cells[1:]) or any(cell.startswith(' "') for cell in cells[1:])
+    )
 
 
 def _refuse_title(tops: dict[str, list[Line]], header: Line, origin: str) -> None:
@@ -91,10 +101,10 @@ def _refuse_title(tops: dict[str, list[Line]], header: Line, origin: str) -> Non
             )
 
 
-def _lines(stream: io.StringIO, separator: str, origin: str) -> Iterator[Line]:
+def _lines(stream: io.StringIO, separator: str, origin: str, *, spaced: bool = False) -> Iterator[Line]:
     """The rows that aren't blank, each with the line that it starts on."""
     stream.seek(0)
-    reader = csv.reader(stream, delimiter=separator, strict=True)
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=spaced, strict=True)
     start = 1
     try:
         for cells in reader:

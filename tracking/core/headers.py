@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
-from tracking.core.errors import DataError, suggest
+from tracking.core.errors import DataError
 
 HEADER_WITHIN = 50
 Line = tuple[int, list[str]]
@@ -49,7 +49,13 @@ def filled(cells: Sequence[str]) -> int:
 def find_header(top: Sequence[Line], fields: Sequence[str]) -> int | None:
     """The position of the first line that names all `fields`."""
     wanted = set(map(column_name, fields))
-    return next((at for at, (_, cells) in enumerate(top) if wanted <= set(map(column_name, cells))), None)
+    found = [at for at, (_, cells) in enumerate(top) if wanted <= set(map(column_name, cells))]
+    if len(wanted) == 1 and len(found) > 1:
+        first, second = (top[at][1] for at in found[:2])
+        # A title may be the very name of the column.
+        if first[0].strip() and filled(first) == 1 < filled(second):
+            return found[1]
+    return found[0] if found else None
 
 
 def missing_column(tops: Iterable[Sequence[Line]], fields: Sequence[str], origin: str) -> DataError:
@@ -64,7 +70,10 @@ def missing_column(tops: Iterable[Sequence[Line]], fields: Sequence[str], origin
     number, cells = max(chain.from_iterable(tops), key=likeness)
     known = [column_name(cell)[:60] for cell in cells if cell.strip()]
     name = next(name for name in fields if column_name(name) not in known)
-    return DataError(f"{origin} has no column {name!r} (its header seems to be line {number}). {suggest(name, known)}")
+    return DataError(
+        f"{origin} has no column {name!r}. Its header seems to be line {number}, with {', '.join(map(repr, known))}. "
+        "Name one of these, or add the column."
+    )
 
 
 def to_records(header: Line, body: Iterable[Line], origin: str, unit: str) -> tuple[list[dict[str, Any]], list[int]]:

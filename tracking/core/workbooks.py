@@ -2,6 +2,7 @@
 
 import datetime
 import warnings
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,17 +10,24 @@ from typing import Any
 from tracking.core.errors import DataError
 from tracking.core.headers import HEADER_WITHIN, Line, filled, find_header, missing_column, to_records
 
+MAX_CELLS = 10_000_000
+MAX_UNPACKED_BYTES = 1_000_000_000
+
 
 def read_workbook(path: Path, fields: Sequence[str]) -> tuple[list[dict[str, Any]], list[int]]:
     """The records of the one visible sheet that has `fields`, and their row numbers."""
     book = _load(path, data_only=False)
-    has_formulas = any(cell.data_type == "f" for sheet in book.worksheets for row in sheet.rows for cell in row)
+    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    for sheet in visible:
+        # openpyxl makes an object of every cell up to the farthest one, filled or not.
+        if sheet.max_row * sheet.max_column > MAX_CELLS:
+            raise DataError(
+                f"The sheet {sheet.title!r} of {path.name} spans {sheet.dimensions}, over the limit of {MAX_CELLS:,} "
+                "cells. Delete stray cells far from the table, or save it as CSV."
+            )
+    has_formulas = any(cell.data_type == "f" for sheet in visible for row in sheet.rows for cell in row)
     results = _load(path, data_only=True) if has_formulas else book
-    sheets = {
-        sheet.title: content
-        for sheet in book.worksheets
-        if sheet.sheet_state == "visible" and (content := _lines(results[sheet.title], sheet))[0]
-    }
+    sheets = {sheet.title: content for sheet in visible if (content := _lines(results[sheet.title], sheet))[0]}
     if not sheets:
         raise DataError(f"{path.name} is empty. It needs a header and rows.")
     tops = {title: lines[:HEADER_WITHIN] for title, (lines, _) in sheets.items()}
@@ -43,11 +51,13 @@ def _load(path: Path, *, data_only: bool) -> Any:
         # openpyxl warns about styles and extensions, none of which holds data.
         warnings.simplefilter("ignore", UserWarning)
         try:
-            return openpyxl.load_workbook(file, data_only=data_only)
+            if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) <= MAX_UNPACKED_BYTES:
+                return openpyxl.load_workbook(file, data_only=data_only)
         except Exception as error:  # It lets through whatever its zip and XML parsers raise.
             raise DataError(
                 f"{path.name} is not a readable workbook ({error}). Save it as .xlsx, without a password."
             ) from None
+    raise DataError(f"{path.name} unpacks to over the limit of {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV.")
 
 
 def _lines(results: Any, formulas: Any) -> tuple[list[Line], list[tuple[int, str]]]:

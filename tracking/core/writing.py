@@ -32,9 +32,7 @@ def render(found: Rows, kept: Sequence[int], original: Path | None) -> tuple[str
             csv.writer(text, delimiter="," if suffix == ".csv" else "\t", lineterminator="\n").writerows(table)
             return suffix, text.getvalue().encode()
         # The usual escape, a leading apostrophe, would change what the model is asked.
-        warn(
-            f"The clean copy of {found.origin} is JSON Lines, as a spreadsheet would run {formula[:40]!r} as a formula."
-        )
+        warn(f"The copy of {found.origin} is JSON Lines, as a spreadsheet would run {formula[:40]!r} as a formula.")
         suffix = ".jsonl"
     try:
         lines = [json.dumps(row, ensure_ascii=False) for row in rows]
