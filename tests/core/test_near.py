@@ -78,7 +78,9 @@ def test_agrees_with_brute_force_on_any_values(source, target, threshold):
 
 @pytest.mark.parametrize("count", [1, 2, 8])
 @pytest.mark.parametrize("fields", [("a",), ("a", "b")])
-def test_agrees_with_brute_force_across_blocks_and_batches(monkeypatch, count, fields):
+@pytest.mark.parametrize("crowded", [0, 10**9])
+def test_agrees_with_brute_force_across_blocks_and_batches(monkeypatch, count, fields, crowded):
+    monkeypatch.setattr(gram_index, "_CROWDED", crowded)
     monkeypatch.setattr(grams, "BLOCK_CHARACTERS", 300)
     monkeypatch.setattr(gram_join, "BLOCK_CHARACTERS", 3000)
     monkeypatch.setattr(gram_join, "_VISITS", 200)

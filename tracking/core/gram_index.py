@@ -22,6 +22,7 @@ _MARGIN = 1e-6
 """Keeps rounding on the safe side in the filters. The last check is on whole counts."""
 _TEMPLATE_SHARE = 0.2
 _SHORT_LIST = 8
+_CROWDED = 20_000
 _MIDDLE = 1 << 31
 
 
@@ -139,6 +140,16 @@ class GramIndex:
 
     def candidates(self, probe: Probe, rows: Array) -> tuple[Array, Array]:
         """The pairs of one of `rows` and a target that the filters can't rule out."""
+        crowded = probe.costs[rows].mean() > max(_CROWDED, len(self._lengths) / 2)
+        sources, targets, counts = (self._tally_each if crowded else self._tally_together)(probe, rows)
+        needed = np.ceil(probe.weights[sources] + self._weights[targets])
+        shared = np.minimum(_shared(probe.sets.sizes[sources]), self._shared[targets])
+        possible = needed <= np.minimum(probe.sets.lengths[sources], self._lengths[targets])
+        possible &= counts >= np.minimum(needed, shared)
+        return sources[possible], targets[possible]
+
+    def _tally_together(self, probe: Probe, rows: Array) -> tuple[Array, Array, Array]:
+        """The pairs that share enough prefix grams, and how many they share."""
         stretches = ranges(probe.edges[rows], probe.edges[rows + 1] - probe.edges[rows])
         kind: type = np.int32 if len(rows) << self._row_bits < _MIDDLE else np.int64
         pairs: Array = np.repeat(np.arange(len(rows), dtype=kind) << self._row_bits, probe.costs[rows])
@@ -148,12 +159,20 @@ class GramIndex:
         counts, pairs = np.diff(firsts, append=len(pairs)), pairs.take(firsts)
         enough = np.flatnonzero(counts >= probe.least[rows].take(pairs >> self._row_bits))
         counts, pairs = counts.take(enough), pairs.take(enough)
-        sources, targets = rows.take(pairs >> self._row_bits), pairs & ((1 << self._row_bits) - 1)
-        needed = np.ceil(probe.weights[sources] + self._weights[targets])
-        shared = np.minimum(_shared(probe.sets.sizes[sources]), self._shared[targets])
-        possible = needed <= np.minimum(probe.sets.lengths[sources], self._lengths[targets])
-        possible &= counts >= np.minimum(needed, shared)
-        return sources[possible], targets[possible]
+        return rows.take(pairs >> self._row_bits), pairs & ((1 << self._row_bits) - 1), counts
+
+    def _tally_each(self, probe: Probe, rows: Array) -> tuple[Array, Array, Array]:
+        """The same without sorting, which is quicker where each row meets most of the targets."""
+        parts = []
+        for row in rows.tolist():
+            own = slice(probe.edges[row], probe.edges[row + 1])
+            stretches = zip(probe.starts[own].tolist(), probe.lengths[own].tolist(), strict=True)
+            met = [self._rows[start : start + length] for start, length in stretches]
+            counts = np.bincount(np.concatenate([self._rows[:0], *met], dtype=np.intp))
+            targets = np.flatnonzero(counts >= max(probe.least[row], 1))
+            parts.append((np.full(len(targets), row), targets, counts.take(targets)))
+        sources, targets, counts = map(np.concatenate, zip(*parts, strict=True))
+        return sources, targets, counts
 
     def similarities(self, sets: GramSets, sources: Array, targets: Array) -> Array:
         """The Jaccard similarity of each pair."""
