@@ -134,7 +134,7 @@ def test_key_match_threshold_and_types_change_what_counts():
     assert overlap() == (1, 0)
     assert overlap(match="exact") == (0, 0)
     assert overlap(match="exact", threshold=0.2) == (0, 1)
-    assert overlap(key="id") == (0, 0)
+    assert overlap(key="id") == (0, 1)
     assert overlap(key="id", types={"id": int}) == (1, 0)
 
 

@@ -18,8 +18,10 @@ Partners = dict[int, tuple[float, int]]
 
 def overlap(source: AuditedSplit, target: AuditedSplit) -> tuple[Overlap, list[Finding]]:
     same = {index: source.first[key] for index, key in enumerate(target.keys) if key in source.first}
-    others = {index: key for index, key in enumerate(target.keys) if index not in same}
-    near = _search(source.first, others, target.settings)
+    others = {index: texts for index, texts in enumerate(target.inputs) if index not in same}
+    near = _search(
+        source.first if source.inputs is source.keys else first_positions(source.inputs), others, target.settings
+    )
     copies = _copies(source, target, near)
     near |= copies
     templates = len(near) - len(copies)
@@ -56,10 +58,11 @@ def shared_fields(splits: Sequence[AuditedSplit]) -> Iterator[tuple[str, str]]:
 
 def _search(source: Mapping[Key, int], target: Mapping[int, Key], settings: Settings) -> Partners:
     """One partner for each target row that has any. Stopping there keeps the work linear when rows are all alike."""
-    best: dict[Key, tuple[float, int]] = {}
+    # Equal inputs get here only where a separate key tells the rows apart.
+    best = {key: (1.0, source[key]) for key in target.values() if key in source}
     for partner, key, similarity in near_keys(
         list(source),
-        list(target.values()),
+        [key for key in target.values() if key not in best],
         threshold=settings.threshold,
         match=settings.match,
         limit=1,
@@ -77,7 +80,7 @@ def _copies(source: AuditedSplit, target: AuditedSplit, near: Partners) -> Partn
     labels = [name for name in target.settings.labels if name in source.found.rows[0] and name in target.found.rows[0]]
 
     def facts(split: AuditedSplit, index: int) -> tuple[str, ...]:
-        return *_NUMBER.findall(" ".join(split.keys[index])), *[split.label(index, name) for name in labels]
+        return *_NUMBER.findall(" ".join(split.inputs[index])), *[split.label(index, name) for name in labels]
 
     ours = {index: facts(target, index) for index in near}
     copies = {index: found for index, found in near.items() if facts(source, found[1]) == ours[index]}
@@ -87,11 +90,13 @@ def _copies(source: AuditedSplit, target: AuditedSplit, near: Partners) -> Partn
     # one more field: a code short enough to be a single gram, which is near nothing but itself.
     codes: dict[tuple[str, ...], str] = {}
     rest = {
-        index: (*target.keys[index], codes.setdefault(ours[index], f"{len(codes):x}"))
+        index: (*target.inputs[index], codes.setdefault(ours[index], f"{len(codes):x}"))
         for index in near
         if index not in copies
     }
-    coded = {(*key, code): index for index, key in enumerate(source.keys) if (code := codes.get(facts(source, index)))}
+    coded = {
+        (*key, code): index for index, key in enumerate(source.inputs) if (code := codes.get(facts(source, index)))
+    }
     return copies | _search(coded, rest, target.settings)
 
 
@@ -99,18 +104,19 @@ def without_leaks(splits: Sequence[AuditedSplit], kinds: frozenset[str]) -> dict
     """The rows of each split that stay, once those with a leak of these kinds leave the less protected side."""
     kept = {split.name: list(range(len(split))) for split in splits}
     for source, target in reversed(list(combinations(splits, 2))):
-        protected = {target.keys[index]: index for index in kept[target.name]}
-        rows = [index for index in kept[source.name] if source.keys[index] not in protected]
+        same = {target.keys[index] for index in kept[target.name]}
+        rows = [index for index in kept[source.name] if source.keys[index] not in same]
         for kind, name in shared_fields([source, target]):
             if kind in kinds:
                 ours, theirs = source.column(name), target.column(name)
                 taken = {theirs[index] for index in kept[target.name]} - {""}
                 rows = [index for index in rows if ours[index] not in taken]
         if "near" in kinds:
+            protected = {target.inputs[index]: index for index in kept[target.name]}
             near: Partners = {}
             # Here the large split is the one that is indexed, so it goes in parts.
             for start in range(0, len(rows), _INDEXED_AT_ONCE):
-                part = {index: source.keys[index] for index in rows[start : start + _INDEXED_AT_ONCE]}
+                part = {index: source.inputs[index] for index in rows[start : start + _INDEXED_AT_ONCE]}
                 near |= _search(protected, part, source.settings)
             rows = [index for index in rows if index not in near]
         kept[source.name] = rows

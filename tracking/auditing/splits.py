@@ -48,11 +48,16 @@ def likely_labels(splits: Sequence[Rows], taken: Sequence[str | None]) -> tuple[
 
 
 class AuditedSplit:
+    """Rows are the same by their `keys`, and near by their `inputs`. Both are folded."""
+
     def __init__(self, name: str, found: Rows, settings: Settings) -> None:
         self.name = name
         self.found = found
         self.settings = settings
         self.keys = row_keys(found.rows, settings.key, settings.match)
+        self.inputs = (
+            self.keys if settings.key == settings.inputs else row_keys(found.rows, settings.inputs, settings.match)
+        )
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -64,9 +69,9 @@ class AuditedSplit:
 
     def column(self, name: str) -> list[str]:
         """One field of every row, folded."""
-        if name in self.settings.key:
-            at = self.settings.key.index(name)
-            return [key[at] for key in self.keys]
+        if name in self.settings.inputs:
+            at = self.settings.inputs.index(name)
+            return [texts[at] for texts in self.inputs]
         return fold_column([row.get(name) for row in self.found.rows], self.settings.match)
 
     def label(self, index: int, name: str) -> str:

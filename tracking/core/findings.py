@@ -22,13 +22,14 @@ KINDS: dict[str, Severity] = {
     "empty": "warning",
     "small": "warning",
     "repeat": "note",
-    "over-budget": "error",
     "test-reuse": "warning",
     "selected-on-train": "warning",
     "stale-baseline": "warning",
     "unregistered": "warning",
     "allow-train": "note",
     "refusal": "note",
+    "cleaning": "note",
+    "retirement": "note",
     "test-use": "note",
     "learning": "note",
 }
@@ -196,7 +197,7 @@ def _overlap_cells(overlap: Overlap) -> list[str]:
 
 
 def _cell(value: Json) -> str:
-    return shorten(", ".join(value) if isinstance(value, list) else "" if value is None else value, 160)
+    return shorten(", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else value, 160)
 
 
 def _side_by_side(case: Case) -> list[str]:
