@@ -34,7 +34,7 @@ class StandIn:
 
     def complete(self, request):
         prompt = Prompt(request)
-        values = {name: answer(prompt, name) for name in prompt.outputs}
+        values = {name: self.answer(prompt, name) for name in prompt.outputs}
         if not values:
             text = "I am a stand-in, and only answer DSPy signatures."
         elif prompt.wants_json:
@@ -43,6 +43,9 @@ class StandIn:
             text = "\n\n".join(tag(name, value) for name, value in values.items())
         usage = Usage(input_tokens=len(prompt.text.split()), output_tokens=len(text.split()))
         return Response(None, request.model, Message.assistant(text), "stop", usage)
+
+    def answer(self, prompt, name):
+        return nearest_answer(prompt, name)
 
     def dump_state(self):
         return {}
@@ -102,7 +105,7 @@ def words(*texts):
     return {word[:5]: word for word in found if word not in FILLER}
 
 
-def answer(prompt, name):
+def nearest_answer(prompt, name):
     if ASKS_FOR_HINTS.fullmatch(name) and (proposal := propose(prompt, name)):
         return proposal
     if name in ("plan", "reasoning"):

@@ -16,7 +16,7 @@ from tracking.config.parameters import Parameters, parameters_of
 from tracking.config.problems import LITERAL_SECRET, Problems, Reported
 from tracking.config.schema import MetricSection, ModelSection, ObjectSection, ProgramSection
 from tracking.core.errors import ConfigError, suggest
-from tracking.core.metrics import Metric
+from tracking.core.metrics import Metric, as_metric
 from tracking.core.secrets import is_secret_name, remember
 
 _MODEL = re.compile(r"(\w+_)?lm|(prompt|task)_model")
@@ -131,6 +131,10 @@ class Builder:
         return program
 
     def metric(self, value: Any, key: Key) -> Metric:
+        if isinstance(value, dict) and "use" in value:
+            with self.problems.required(key):
+                made = as_metric(self.object(value, key))
+            return made
         section = self.problems.validate(MetricSection, value, key)
         function = self.find(section.name, _short(value, key, "name"))
         declared: dict[str, Any] = {}

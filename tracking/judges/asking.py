@@ -5,6 +5,7 @@ import copy
 import functools
 import threading
 import time
+import uuid
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from deepeval.models import DeepEvalBaseLLM
 
 from tracking.core.documents import shorten
 from tracking.core.errors import MetricError
-from tracking.core.fingerprint import fingerprint
+from tracking.core.fingerprint import fingerprint, is_user_code
 from tracking.core.hooks import current_scope
 from tracking.core.secrets import is_secret_name, remember, without_secrets
 from tracking.core.usage import Usage
@@ -88,6 +89,7 @@ class Judge:
 
     def __init__(self, model: Any, policy: Policy) -> None:
         self._policy = policy
+        self._own_name = uuid.uuid4().hex
         self._inner = copy.copy(model)
         self.identity = model.lm if isinstance(model, DSPyModel) else _settings(model)
         # A copy keeps the class, by which DeepEval decides what a model returns and whether it has log-probabilities.
@@ -112,7 +114,7 @@ class Judge:
     def _recall_or_ask(self, prompt: str, schema: Any) -> Any:
         """The prompt holds the row, the prediction and the axis's wording, so with the judge it is the whole key."""
         key = {
-            "judge": fingerprint(self.identity).digest,
+            "judge": self._cache_name(),
             "prompt": prompt,
             "schema": f"{schema.__module__}.{schema.__qualname__}",
             "accept_empty": self._policy.accept_empty,
@@ -127,6 +129,14 @@ class Judge:
             reply = self._ask_until_usable(prompt, schema, {})
             dspy.cache.put(key, reply.model_dump_json(by_alias=True))
             return reply
+
+    def _cache_name(self) -> str:
+        """A judge that can't be told from another shares its replies with no other metric or process."""
+        engine = getattr(self.identity, "engine", "")
+        told = isinstance(engine, str) or hasattr(engine, "dump_state")
+        state = [type(engine), engine.dump_state()] if hasattr(engine, "dump_state") else None
+        found = fingerprint([self.identity, state])
+        return found.digest + ("" if told and not found.unknown else self._own_name)
 
     def _ask_until_usable(self, prompt: Any, schema: Any, media: dict[str, Any]) -> Any:
         for _ in range(self._policy.retries + 1):
@@ -151,7 +161,7 @@ class Judge:
 
 
 def _settings(model: Any) -> dict[str, Any]:
-    """What can change the replies of one of DeepEval's own models. Its clients and keys can't."""
+    """What can change a DeepEval model's replies. The library's own keep that in plain values, beside a client."""
     settings = {"class": type(model), "name": model.get_model_name()}
     for name, value in sorted(vars(model).items()):
         if isinstance(value, pydantic.SecretStr):
@@ -160,6 +170,6 @@ def _settings(model: Any) -> dict[str, Any]:
             remember(value)
         elif isinstance(value, _SETTING_TYPES):
             settings[name.strip("_")] = without_secrets(value)
-        elif isinstance(value, dspy.BaseLM):
+        elif is_user_code(type(model)):
             settings[name] = value
     return settings

@@ -102,11 +102,12 @@ class Panel:
 
     def __call__(self, gold: Any, pred: Any) -> dict[str, Any]:
         case = read_case(self._sources, self._needed, gold, pred)
+        for field, column in self.gold_columns().items():
+            if case[field] == "":
+                raise MetricError(f"The judge reads gold.{column}, which is empty in this row.")
         scores, lines = {}, []
         for name, axis in self.axes.items():
             empty = [field for field in _WHEN_EMPTY if field in axis.needs and not case[field]]
-            if empty and self._sources[empty[0]].startswith("gold."):
-                raise MetricError(f"{name} needs {self._sources[empty[0]]}, which is empty in this row.")
             scores[name], reason = (0.0, _WHEN_EMPTY[empty[0]]) if empty else axis.measure(case)
             if scores[name] is None:
                 raise MetricError(f"{name} gave no score.")

@@ -4,6 +4,7 @@ import pytest
 
 from tracking.core.fingerprint import fingerprint
 
+CALL = "\n  def __call__(self, g, p): "
 STATEFUL = {
     "global counter": "N = 0\ndef m(g, p):\n  global N\n  N += 1",
     "closure counter": "def make():\n  n = 0\n  def m(g, p):\n    nonlocal n\n    n += 1\n  return m\nm = make()",

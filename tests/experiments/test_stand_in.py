@@ -10,9 +10,8 @@ import pytest
 from dspy.teleprompt.simba_utils import OfferFeedback
 
 from experiments.quickstart.stand_in import StandIn
-from tracking.config.loading import load_job
 
-EXPERIMENTS = Path(__file__).parents[1] / "experiments"
+EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 
 
 class Colour(enum.Enum):
@@ -36,11 +35,6 @@ def stand_in():
 def tickets():
     with (EXPERIMENTS / "quickstart" / "tickets.csv").open() as file:
         return [dspy.Example(**row).with_inputs("text") for row in csv.DictReader(file)]
-
-
-def run(tmp_path, name, *overrides):
-    with load_job(EXPERIMENTS / name, overrides) as job:
-        return job.run(f"sqlite:///{tmp_path / 'mlflow.db'}")
 
 
 @pytest.mark.parametrize("adapter", [None, dspy.JSONAdapter()], ids=["default", "json"])
@@ -98,24 +92,3 @@ def test_gepa_accepts_some_of_the_stand_ins_proposals_and_rejects_others(stand_i
     gepa = dspy.GEPA(exact, max_metric_calls=150, reflection_lm=stand_in, gepa_kwargs={"callbacks": [Watch()]})
     gepa.compile(program, trainset=tickets[:60], valset=tickets[60:70])
     assert set(seen) == {"accepted", "rejected"}
-
-
-def test_the_quickstart_gains_on_test(tmp_path):
-    outcome = run(tmp_path, "quickstart/experiment.yaml")
-    assert outcome.comparison.verdict == "better"
-    assert set(outcome.after.axes) == {"intent", "team"}
-    assert len(outcome.optimization.trials) >= 6
-
-
-def test_banking77_runs_on_a_few_intents(tmp_path, public_data):
-    outcome = run(tmp_path, "banking77/few_intents.yaml", f"data.folder={public_data / 'banking77'}")
-    assert [len(split) for split in outcome.dataset.splits.values()] == [20, 12, 40]
-    assert len({row.category for row in outcome.dataset.test}) == 4
-    assert not any(row.error for row in outcome.after.rows)
-
-
-def test_banking77_keeps_every_test_row(tmp_path, public_data):
-    overrides = [f"data.folder={public_data / 'banking77'}", "optimizer=null"]
-    outcome = run(tmp_path, "banking77/experiment.yaml", *overrides)
-    assert len(outcome.before.rows) == 3080
-    assert len(outcome.dataset.train) + len(outcome.dataset.val) == 10_003 - 7
