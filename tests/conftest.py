@@ -1,12 +1,16 @@
 import os
+import shutil
 from pathlib import Path
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ["MLFLOW_MODEL_CATALOG_URI"] = ""
-os.environ.pop("MLFLOW_TRACKING_URI", None)
+for name in ("MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME"):
+    os.environ.pop(name, None)
 
-import pytest
-from hypothesis import settings
+import pytest  # noqa: E402
+from hypothesis import settings  # noqa: E402
+
+import tracking  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -18,3 +22,72 @@ def public_data():
     if not folder:
         pytest.skip("TRACKING_PUBLIC_DATA does not name the folder of public data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    """MLflow's schema takes seconds to create, so each test starts from a copy."""
+    from tracking.store.connection import create_database
+
+    path = tmp_path_factory.mktemp("template") / "mlflow.db"
+    create_database(path)
+    return path
+
+
+@pytest.fixture
+def uri(empty_database, tmp_path):
+    (tmp_path / "store").mkdir()
+    return f"sqlite:///{shutil.copy(empty_database, tmp_path / 'store')}"
+
+
+@pytest.fixture
+def tracker(uri):
+    return tracking.Tracker("tickets", uri)
+
+
+@pytest.fixture
+def client(uri):
+    import mlflow
+
+    return mlflow.MlflowClient(uri)
+
+
+@pytest.fixture
+def model():
+    """The stand-in behind the configured language model. `model.calls` counts its requests."""
+    import dspy
+
+    from tests.tickets import CountingStandIn
+
+    engine = CountingStandIn()
+    with dspy.context(lm=engine.lm()):
+        yield engine
+
+
+@pytest.fixture
+def data(tracker):
+    """16 train, 8 val and 8 test tickets."""
+    from tests.tickets import tickets
+
+    rows = tickets()
+    return tracker.register("tickets", train=rows[:16], val=rows[16:24], test=rows[24:32])
+
+
+@pytest.fixture
+def autolog(uri):
+    yield tracking.autolog("tickets", uri)
+    tracking.autolog(disable=True)
+
+
+@pytest.fixture
+def cli(uri):
+    """Runs `tracking ARGUMENTS` on the test's store."""
+    from click.testing import CliRunner
+
+    from tracking.cli import main
+
+    def run(*arguments):
+        environment = {"MLFLOW_TRACKING_URI": uri}
+        return CliRunner().invoke(main, list(map(str, arguments)), env=environment, catch_exceptions=False)
+
+    return run

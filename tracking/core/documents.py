@@ -61,6 +61,10 @@ def shorten(value: Any, width: int = 80) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def to_text(blocks: Sequence[Block]) -> str:
     parts = []
     for block in blocks:

@@ -4,10 +4,13 @@ DSPy's callbacks can't refuse a call, know nothing of trials, and cost more per 
 of its functions are wrapped instead. Outside a `Scope` every wrapper goes straight to the original.
 """
 
+import dataclasses
 import functools
 import threading
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from typing import Any
 
 import dspy
@@ -16,6 +19,8 @@ from tracking.core.usage import Meter, Usage
 
 Call = Callable[..., Any]
 _SETTING = "tracking_scope"  # DSPy's settings reach its worker threads; a ContextVar of ours would not.
+_SECONDS = "tracking_seconds"
+_call_started: ContextVar[float] = ContextVar("call_started")
 _installing = threading.Lock()
 
 
@@ -74,6 +79,7 @@ def _wrap_calls() -> None:
 
     execution.execute = _counted(execution.execute)
     execution.aexecute = _counted_async(execution.aexecute)
+    execution._store = _timed(execution._store)
 
 
 @functools.cache
@@ -117,6 +123,7 @@ def _counted(execute: Call) -> Call:
     @functools.wraps(execute)
     def counted(lm: Any, call: Any) -> Any:
         result = None
+        _call_started.set(time.perf_counter())
         try:
             return (result := execute(lm, call))
         finally:
@@ -129,12 +136,26 @@ def _counted_async(execute: Call) -> Call:
     @functools.wraps(execute)
     async def counted(lm: Any, call: Any) -> Any:
         result = None
+        _call_started.set(time.perf_counter())
         try:
             return (result := await execute(lm, call))
         finally:
             _count(result)
 
     return counted
+
+
+def _timed(store: Call) -> Call:
+    """Have DSPy's cache keep how long each call took, so that a later hit isn't mistaken for a fast answer."""
+
+    @functools.wraps(store)
+    def timed(lm: Any, call: Any, result: Any) -> None:
+        if call.cache and (started := _call_started.get(None)):
+            details = {**result.cost_details, _SECONDS: time.perf_counter() - started}
+            result = dataclasses.replace(result, cost_details=details)
+        store(lm, call, result)
+
+    return timed
 
 
 def _count(result: Any) -> None:
@@ -149,6 +170,8 @@ def _count(result: Any) -> None:
     written = sum(response.usage.output_tokens or 0 for response in result.responses)
     calls = len(result.responses)
     if result.cache_hit:
-        scope.meter.add(Usage(cached_calls=calls, cached_tokens=read + written))
+        seconds = result.cost_details.get(_SECONDS)
+        timing = {"untimed_calls": calls} if seconds is None else {"cached_seconds": seconds}
+        scope.meter.add(Usage(cached_calls=calls, cached_tokens=read + written, **timing))
     else:
         scope.meter.add(Usage(calls, read, written, result.cost or 0.0, calls * (result.cost is None)))

@@ -185,7 +185,11 @@ class Summary(Frozen):
 
 @dataclass(frozen=True, slots=True)
 class RowResult:
-    """One row of a run. `score` is None where the row is unscored. Values are kept encoded, and decoded on use."""
+    """One row of a run. Values are kept encoded, and decoded on use.
+
+    `score` is None where the row is unscored. `seconds` and `usage` are the program's; a call that came from the cache
+    counts with its original duration, and `seconds` is None where that is unknown.
+    """
 
     id: str
     encoded_inputs: dict[str, Json]

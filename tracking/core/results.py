@@ -1,5 +1,6 @@
 """What `evaluate` and `optimize` return."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,14 @@ class Rows(Displayable, list[RowResult]):
 
     def blocks(self) -> Sequence[Block]:
         return views.rows_view(self)
+
+    def to_json(self) -> Json:
+        """Values are as stored: one that JSON would change is an object with a `$type`."""
+        rows = [
+            dataclasses.asdict(row) | {"usage": row.usage.to_json(), "judge_usage": row.judge_usage.to_json()}
+            for row in self
+        ]
+        return [{name.removeprefix("encoded_"): value for name, value in row.items()} for row in rows]
 
 
 class Result(Displayable):
@@ -81,7 +90,7 @@ class Result(Displayable):
         return Record(self.summary, self.program_record, self.metric, self.dataset, self.rows)
 
     def to_dataframe(self) -> "pandas.DataFrame":
-        """A line for each row, with columns such as `inputs.text`, `gold.intent`, `prediction.intent` and `axis/NAME`."""
+        """A line for each row, with columns `inputs.FIELD`, `gold.FIELD`, `prediction.FIELD` and `axis/NAME`."""
         import pandas
 
         return pandas.DataFrame([_flat(row) for row in self.rows])

@@ -70,6 +70,16 @@ def rows_of(examples: Iterable[Any]) -> list[Row]:
     return rows
 
 
+def training_rows(examples: Iterable[Any], inputs: Iterable[str]) -> list[Row]:
+    """Rows from a trainset, in which DSPy also allows dicts and examples that name no inputs."""
+    inputs = set(inputs)
+    rows = []
+    for example in examples:
+        values = dict(example.items())
+        rows.append(Row(values, getattr(example, "_input_keys", None) or inputs & values.keys() or values, example))
+    return rows
+
+
 def hash_rows(rows: Iterable[Row]) -> str:
     """The dataset hash: every field of every row and which are inputs, in any order."""
     return hashlib.sha256("".join(sorted(row.hash for row in rows)).encode()).hexdigest()
@@ -109,6 +119,10 @@ class Dataset(Displayable):
     def splits(self) -> dict[SplitName, Split]:
         """The splits that hold rows."""
         return {name: split for name in SPLITS if (split := getattr(self, name))}
+
+    def to_json(self) -> Json:
+        splits = {name: {"rows": len(split), "hash": split.hash} for name, split in self.splits.items()}
+        return {"name": self.name, "version": self.version, "hash": self.hash, "inputs": self.inputs, "splits": splits}
 
     def blocks(self) -> Sequence[Block]:
         sizes = [[name, str(len(split)), split.hash[:12]] for name, split in self.splits.items()]

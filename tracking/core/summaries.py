@@ -35,7 +35,7 @@ def complete(record: Record, rows: Sequence[RowResult], **fields: Any) -> Record
     """`record` with its rows and all that follows from them. `fields` override the summary's."""
     rows = _with_failed_axes(rows, record.metric)
     scores = add_up(rows)
-    measured = [row.seconds for row in rows if row.seconds is not None and not row.usage.cached_calls]
+    measured = [row.seconds for row in rows if row.seconds is not None]
     derived = {
         "status": "FINISHED" if scores else "FAILED",
         "scores": scores,

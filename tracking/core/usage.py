@@ -16,6 +16,8 @@ class Usage(NamedTuple):
     failed_calls: int = 0
     cached_calls: int = 0
     cached_tokens: int = 0
+    cached_seconds: float = 0.0
+    untimed_calls: int = 0  # Cache hits whose first call was never timed.
 
     @property
     def tokens(self) -> int:
@@ -34,22 +36,25 @@ class Usage(NamedTuple):
         return {name: value for name, value in self._asdict().items() if value}
 
 
+_NONE = Usage()
+
+
 class Meter:
     """Adds up the calls made in one scope, on any thread, and passes them on to the enclosing scope's meter."""
 
     def __init__(self, parent: "Meter | None" = None) -> None:
         self._parent = parent
         self._lock = threading.Lock()
-        self.usage = Usage()
+        self.usage = _NONE
 
     def add(self, usage: Usage) -> None:
         with self._lock:
-            self.usage = Usage.total((self.usage, usage))
+            self.usage = usage if self.usage is _NONE else Usage.total((self.usage, usage))
         if self._parent:
             self._parent.add(usage)
 
     def take(self) -> Usage:
         """What has been counted since the last time."""
         with self._lock:
-            usage, self.usage = self.usage, Usage()
+            usage, self.usage = self.usage, _NONE
         return usage

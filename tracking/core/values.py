@@ -172,7 +172,8 @@ def _decode_typed(data: Json, content: Any) -> Any:
 
 
 def _rebuild(data: Json, content: Any) -> Any:
-    tag, cls = data[TYPE], _find_class(data)
+    tag = data[TYPE]
+    cls: Any = _find_class(data)
     changed = DataError(f"The class {data['class']} has changed since this value was stored: {str(content)[:200]}.")
     if tag == "enum":
         try:
@@ -217,7 +218,7 @@ def _find_class(data: Json) -> Any:
     home = dspy if module.partition(".")[0] == "dspy" and name in dspy.__all__ else sys.modules.get(module)
     if isinstance(found := getattr(home, name, None), type) and fits(found):
         return found
-    named = {cls for cls in _all_classes(object, set()) if cls.__name__ == name and fits(cls)}
+    named: set[type] = {cls for cls in _all_classes(object, set()) if cls.__name__ == name and fits(cls)}
     candidates = {cls for cls in named if cls.__module__ == module} or named
     if len(candidates) != 1:
         problem = "has several classes of that name" if candidates else "has not defined it"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tracking.core.documents import Block, Code, Heading, Table, shorten
+from tracking.core.documents import Block, Code, Heading, Table, plural, shorten
 from tracking.core.records import Interval, OptimizationSummary, Record, RowResult
 from tracking.core.usage import Usage
 
@@ -18,10 +18,6 @@ def number(value: float | None, sign: str = "") -> str:
 
 def span(interval: Interval | None, sign: str = "") -> str:
     return f"{number(interval[0], sign)} to {number(interval[1], sign)}" if interval else ""
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def qualified_score(score: float | None, coverage: str, selection: bool, without_near: float | None = None) -> str:
@@ -86,7 +82,7 @@ def cautions(record: Record) -> Iterator[str]:
     elif counts.selection:
         yield f"This is a selection score: {counts.selection:,} of these rows helped to choose the program."
     if counts.near:
-        yield f"{counts.near:,} of {plural(counts.rows, 'row')} {'is' if counts.near == 1 else 'are'} near a training row."
+        yield f"Near a training row: {counts.near:,} of {plural(counts.rows, 'row')}."
     if summary.lineage is None:
         yield "Lineage unknown: the guard can't see inside this program, so it checked registered rows only."
     if record.metric and record.metric.unknown:
@@ -97,7 +93,7 @@ def _optimization_view(optimization: OptimizationSummary) -> list[Block]:
     blocks: list[Block] = []
     if optimization.corrected_score is not None:
         blocks.append(
-            f"Corrected for picking the best of many trials, the score is about {number(optimization.corrected_score)}. "
+            f"Corrected for picking the best trial, the score is about {number(optimization.corrected_score)}. "
             "That is an estimate from the same rows; only a test split settles it."
         )
     blocks.append(Heading(f"{optimization.optimizer}: {plural(len(optimization.trials), 'trial')}"))
@@ -120,7 +116,7 @@ def _optimization_view(optimization: OptimizationSummary) -> list[Block]:
     return [*blocks, Heading("What changed"), Code("\n".join(changes[:_MOST_DIFF_LINES] + more))]
 
 
-def rows_view(rows: Sequence[RowResult]) -> list[Block]:
+def rows_view(rows: Sequence[RowResult], most: int = _MOST_ROWS) -> list[Block]:
     lines = [
         [
             fields(row.inputs),
@@ -129,9 +125,9 @@ def rows_view(rows: Sequence[RowResult]) -> list[Block]:
             number(row.score),
             shorten(row.error or row.feedback or ""),
         ]
-        for row in rows[:_MOST_ROWS]
+        for row in rows[:most]
     ]
-    more = [f"… and {len(rows) - _MOST_ROWS:,} more"] if len(rows) > _MOST_ROWS else []
+    more = [f"… and {len(rows) - most:,} more"] if len(rows) > most else []
     return (
         [Table(["inputs", "gold", "prediction", "score", "feedback or error"], lines), *more] if rows else ["No rows."]
     )

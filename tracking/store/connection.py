@@ -73,7 +73,7 @@ class Connection:
     def create_experiment(self, name: str, tags: Mapping[str, str]) -> tuple[Any, bool]:
         """The experiment of this name, and whether this call was the one that created it."""
         # MLflow would put artifacts under the working directory, where the next process may never look.
-        folder = self.database and (self.database.parent / "mlartifacts" / uuid.uuid4().hex[:12]).as_uri()
+        folder = (self.database.parent / "mlartifacts" / uuid.uuid4().hex[:12]).as_uri() if self.database else None
         with self.errors("write to"):
             try:
                 created = self.client.create_experiment(name, folder, dict(tags))

@@ -47,7 +47,7 @@ class RowSet(Entry):
 
 
 class DatasetVersion(Entry):
-    """`splits` holds row set ids, `groups` files that index each split's groups, and `near` a file of positions."""
+    """`splits` holds row set ids, `groups` indexes of each split's groups, and `near` an index of the near rows."""
 
     name: str
     version: int
@@ -102,6 +102,26 @@ class UseOfTest(Entry):
     hash: str
     rows: int
     program: str
+
+
+class Cleaning(Entry):
+    """`without_leaks` dropped some of the rows with this hash."""
+
+    hash: str
+    rows: int
+    dropped: int
+    program: str | None
+
+
+class Baseline(Entry):
+    """A name moved to a run. The latest entry of a name is in force."""
+
+    name: str
+    run_id: str
+    dataset_name: str | None
+    dataset_hash: str
+    metric_name: str
+    metric_version: str
 
 
 class Refusal(Entry):

@@ -34,10 +34,10 @@ class Experiment:
                 connection.client.set_experiment_tag(self.id, _REGISTRY_TAG, self.registry.id)
         elif found.tags[_REGISTRY_TAG] != self.registry.id:
             raise StoreError(
-                f"The registry of the experiment {name!r} was deleted or renamed, so the guard can't tell what programs "
-                f"have seen. Restore the experiment {ledger.EXPERIMENT!r} from a backup, or start a new experiment."
+                f"The registry of the experiment {name!r} was deleted or renamed, so the guard can't tell what "
+                f"programs have seen. Restore the experiment {ledger.EXPERIMENT!r} from a backup, or start a new one."
             )
-        self.writer = Writer(connection)
+        self.writer = Writer(connection, self.registry)
         self.reader = Reader(connection)
 
     def result(self, run: Result | str) -> Result:

@@ -44,6 +44,9 @@ class Reader:
         )
         return Result(run_id, record, lambda: table_to_rows(read("results.json")))
 
+    def experiment_of(self, run_id: str, experiments: Sequence[str]) -> str:
+        return self._find(run_id, experiments).info.experiment_id
+
     def _read(self, artifact_uri: str, name: str) -> Json:
         return json.loads(self._connection.download(artifact_uri, name))
 

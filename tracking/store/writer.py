@@ -15,7 +15,8 @@ from tracking.core.documents import printable
 from tracking.core.records import DatasetRecord, Record
 from tracking.store import layout
 from tracking.store.connection import Connection
-from tracking.store.entries import current_user
+from tracking.store.entries import Entry, current_user
+from tracking.store.registry import Registry
 
 ID_TAG = "tracking.id"
 
@@ -38,24 +39,29 @@ class Run:
 
 
 class Writer:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, registry: Registry) -> None:
         self._connection = connection
+        self._registry = registry
         self._client = connection.client
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="tracking-writer")
 
     def begin(self, run: Run, record: Record) -> None:
         """Show the run as RUNNING."""
-        self.later(run, lambda: self._deliver(run, record, layout.opening(record)))
+        self._later(run, lambda: self._deliver(run, record, layout.opening(record)))
 
     def finish(self, run: Run, record: Record) -> None:
         """Complete a run that has begun."""
-        self.later(run, lambda: self._deliver(run, record, layout.closing(record)))
+        self._later(run, lambda: self._deliver(run, record, layout.closing(record)))
 
     def write(self, run: Run, record: Record) -> None:
         """Begin and finish a run at once, which takes fewer calls."""
-        self.later(run, lambda: self._deliver(run, record, layout.whole(record)))
+        self._later(run, lambda: self._deliver(run, record, layout.whole(record)))
 
-    def later(self, run: Run, work: Callable[[], Any]) -> None:
+    def enter(self, run: Run, entry: Entry) -> None:
+        """Add an entry to the registry, as part of this run."""
+        self._later(run, lambda: self._registry.add(entry))
+
+    def _later(self, run: Run, work: Callable[[], Any]) -> None:
         """Do `work` after everything queued so far, as part of this run."""
         run.root.pending.append(self._thread.submit(work))
 

@@ -1,0 +1,1 @@
+"""Scoring a program on rows."""

@@ -1,0 +1,1 @@
+"""The guard: what rows a program may be scored on or optimized with."""

@@ -1,0 +1,1 @@
+"""Tracking an optimizer: its trials, and what it taught the program."""

@@ -1,0 +1,278 @@
+"""The public face of an experiment. Each method hands over to a workflow, which is imported on first use."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from tracking.core.errors import ConfigError
+from tracking.core.folding import Match
+from tracking.core.listings import Runs
+from tracking.core.near import THRESHOLD
+from tracking.core.results import Optimization, Result
+from tracking.core.rows import Dataset, Split
+from tracking.store.experiment import Experiment
+
+if TYPE_CHECKING:
+    from tracking.core.findings import Audit
+
+Scorer = Callable[..., Any]
+
+
+class Tracker:
+    """An MLflow experiment, with its datasets, runs and baselines.
+
+    Args:
+        experiment: Its name.
+        uri: The store. By default `MLFLOW_TRACKING_URI`, else `sqlite:///mlflow.db`.
+        create: With False, a store or an experiment that doesn't exist is an error.
+    """
+
+    def __init__(self, experiment: str, uri: str | None = None, *, create: bool = True) -> None:
+        self.experiment = Experiment(experiment, uri, create=create)
+
+    @property
+    def name(self) -> str:
+        return self.experiment.name
+
+    @property
+    def uri(self) -> str:
+        return self.experiment.connection.uri
+
+    def __repr__(self) -> str:
+        return f"<Tracker {self.name!r}>"
+
+    def register(
+        self,
+        name: str,
+        train: Any = None,
+        val: Any = None,
+        test: Any = None,
+        *,
+        rows: Any = None,
+        inputs: Sequence[str] | None = None,
+        types: Mapping[str, Any] | None = None,
+        key: Sequence[str] | None = None,
+        match: Match = "folded",
+        on_overlap: Literal["refuse", "drop"] = "refuse",
+        fractions: Sequence[float] | None = None,
+        group_by: str | None = None,
+        stratify: str | None = None,
+        seed: int = 0,
+        near_threshold: float = THRESHOLD,
+        test_budget: int | None = None,
+    ) -> Dataset:
+        """Register a dataset. The same content gives the same version again, and changed content a new one.
+
+        Args:
+            train, val, test: Each a path, a list of `dspy.Example` or dicts, a DataFrame or a Hugging Face dataset.
+            rows: In their place, rows to be split by `fractions`. Rows that were split before keep their split.
+            inputs: The input fields, unless the examples carry them.
+            types: A type for any column, since a CSV's cells are text.
+            key: The fields that identify a row. By default the inputs.
+            match: "exact" turns off case and whitespace folding, for code or formulas.
+            on_overlap: "drop" removes a row that two splits share from the less protected one.
+            fractions: Of train, val and test; by default (0.6, 0.2, 0.2). With `train`, two numbers carve out val.
+            group_by: A field whose rows stay in one split, and count as one draw in statistics.
+            stratify: A field whose values are spread evenly over the splits.
+            near_threshold: The similarity at which a row counts as near a training row.
+            test_budget: How many evaluations may use the test split.
+        """
+        from tracking.registration import Options, register
+
+        given = {"train": train, "val": val, "test": test, "rows": rows}
+        sources = {part: source for part, source in given.items() if source is not None}
+        options = Options(
+            inputs, types, key, match, on_overlap, fractions, group_by, stratify, seed, near_threshold, test_budget
+        )
+        return register(self.experiment, name, sources, options)
+
+    def dataset(self, name: str, version: int | None = None) -> Dataset:
+        """A registered dataset, by default its newest version."""
+        from tracking.datasets import dataset
+
+        return dataset(self.experiment, name, version)
+
+    def retire(self, name: str, reason: str, version: int | None = None) -> None:
+        """Withdraw a mistaken registration, by default every version. What programs learned from it stays."""
+        from tracking.datasets import retire
+
+        retire(self.experiment, name, reason, version)
+
+    def allow_train(self, reason: str) -> AbstractContextManager[None]:
+        """Permit diagnostic evaluations on training rows. They are logged as train, with this reason."""
+        from tracking.guard.refusals import allowing_train
+
+        return allowing_train(self.experiment, reason)
+
+    def without_leaks(self, rows: Iterable[Any], program: Any = None) -> Split:
+        """The rows that `program` may be evaluated on."""
+        from tracking.guard.cleaning import without_leaks
+
+        return without_leaks(self.experiment, rows, program)
+
+    def evaluate(
+        self,
+        program: Any,
+        rows: Iterable[Any],
+        metric: Scorer,
+        *,
+        num_threads: int | None = None,
+        max_errors: int | None = None,
+        failure_score: float = 0.0,
+        name: str | None = None,
+        progress: bool | None = None,
+        resume: bool = False,
+    ) -> Result:
+        """Score a DSPy module or any callable, async or not, on a split or a list of examples.
+
+        Args:
+            num_threads: By default DSPy's setting.
+            max_errors: Start no more rows after this many errors. By default only a failing service stops a run.
+            failure_score: The score of a row on which the program fails.
+            name: The run's name.
+            progress: By default there is a bar in a terminal or a notebook.
+            resume: Go on from the last unfinished evaluation of this program, paying only for what is missing.
+
+        Raises:
+            LeakageError: Before any model call, if a row is a training row or the program learned from it.
+            IncompleteEvaluationError: If the metric or a service failed on a row.
+        """
+        from tracking.evaluation.running import Settings
+        from tracking.evaluation.workflow import evaluate
+
+        settings = Settings(num_threads, max_errors, failure_score, progress)
+        return evaluate(self.experiment, program, rows, metric, settings, name, resume)
+
+    def optimize(
+        self,
+        optimizer: Any,
+        program: Any,
+        data: Dataset,
+        metric: Scorer | None = None,
+        *,
+        resume: bool = False,
+        **compile_kwargs: Any,
+    ) -> Optimization:
+        """Compile `program` on `data.train` and `data.val`, with a nested run for each trial.
+
+        `metric` scores the returned program where the optimizer has no metric of its own.
+
+        Raises:
+            OptimizationError: If every row errored, or the optimizer's own model never answered.
+        """
+        from tracking.optimization.workflow import optimize
+
+        return optimize(self.experiment, optimizer, program, data, metric, compile_kwargs, resume)
+
+    def search(self, build: Any, data: Dataset, metric: Scorer, **options: Any) -> Any:
+        from tracking.search.workflow import search
+
+        return search(self.experiment, build, data, metric, **options)
+
+    def optuna_callback(self, *args: Any, **options: Any) -> Any:
+        from tracking.search.callback import optuna_callback
+
+        return optuna_callback(self.experiment, *args, **options)
+
+    def compare(self, *runs: Any, **options: Any) -> Any:
+        from tracking.comparing.workflow import compare
+
+        return compare(self.experiment, *runs, **options)
+
+    def rescore(self, *args: Any, **options: Any) -> Any:
+        from tracking.rescoring import rescore
+
+        return rescore(self.experiment, *args, **options)
+
+    def rescore_trials(self, *args: Any, **options: Any) -> Any:
+        from tracking.rescoring import rescore_trials
+
+        return rescore_trials(self.experiment, *args, **options)
+
+    def set_baseline(self, *args: Any, **options: Any) -> Any:
+        from tracking.baselines.naming import set_baseline
+
+        return set_baseline(self.experiment, *args, **options)
+
+    def baselines(self, *args: Any, **options: Any) -> Any:
+        from tracking.baselines.naming import baselines
+
+        return baselines(self.experiment, *args, **options)
+
+    def baseline_history(self, *args: Any, **options: Any) -> Any:
+        from tracking.baselines.history import baseline_history
+
+        return baseline_history(self.experiment, *args, **options)
+
+    def rescore_baselines(self, *args: Any, **options: Any) -> Any:
+        from tracking.baselines.history import rescore_baselines
+
+        return rescore_baselines(self.experiment, *args, **options)
+
+    def export_baseline(self, *args: Any, **options: Any) -> Any:
+        from tracking.baselines.files import export_baseline
+
+        return export_baseline(self.experiment, *args, **options)
+
+    def import_baseline(self, *args: Any, **options: Any) -> Any:
+        from tracking.baselines.files import import_baseline
+
+        return import_baseline(self.experiment, *args, **options)
+
+    def gate(self, *args: Any, **options: Any) -> Any:
+        from tracking.gating import gate
+
+        return gate(self.experiment, *args, **options)
+
+    def verify(self, *args: Any, **options: Any) -> Any:
+        from tracking.verifying import verify
+
+        return verify(self.experiment, *args, **options)
+
+    def report(self, *args: Any, **options: Any) -> Any:
+        from tracking.reports.workflow import report
+
+        return report(self.experiment, *args, **options)
+
+    def load_program(self, run: Result | str, into: Any) -> Any:
+        """Put the prompts, demos and settings of any run's program into a program of the same structure."""
+        from tracking.core.snapshots import restore
+
+        return restore(self.experiment.result(run).program_record, into)
+
+    def result(self, run_id: str) -> Result:
+        """A logged run, by its id or the start of it."""
+        return self.experiment.result(run_id)
+
+    def runs(self, kind: str | None = None, *, parent: Result | str | None = None, limit: int | None = None) -> Runs:
+        """The experiment's runs, newest first: all, those of one kind, or the trials of `parent`."""
+        from tracking.listing import list_runs
+
+        return list_runs(self.experiment, kind, parent, limit)
+
+    def audit(self) -> "Audit":
+        """The findings on this experiment's datasets, and on how they were used."""
+        from tracking.auditing.experiment import audit_experiment
+
+        return audit_experiment(self.experiment)
+
+
+@overload
+def autolog(experiment: str, uri: str | None = None) -> Tracker: ...
+@overload
+def autolog(experiment: str | None = None, uri: str | None = None, *, disable: bool) -> Tracker | None: ...
+def autolog(experiment: str | None = None, uri: str | None = None, *, disable: bool = False) -> Tracker | None:
+    """From now on, log and guard every `dspy.Evaluate` and `optimizer.compile` in this process.
+
+    A second call replaces the first. `autolog(disable=True)` switches it off.
+    """
+    from tracking import autologging
+
+    if disable:
+        autologging.stop()
+        return None
+    if experiment is None:
+        raise ConfigError('Name the experiment to log to, as in tracking.autolog("tickets").')
+    tracker = Tracker(experiment, uri)
+    autologging.start(tracker.experiment)
+    return tracker
