@@ -75,3 +75,9 @@ def test_a_mistake_is_one_problem(judged, override, message):
 def test_without_deepeval_the_error_gives_the_install_command(judged, monkeypatch):
     monkeypatch.setitem(sys.modules, "deepeval.metrics", None)
     assert "pip install 'dspy-tracking[deepeval]'" in judged.refusal()
+
+
+def test_a_metric_may_be_built_from_built_in_axes(folder):
+    part = "{use: 'tracking.axes:token_f1', arguments: {field: intent}}"
+    metric = folder.load(f"metric={{use: 'tracking.axes:combine', arguments: {{parts: {{f1: {part}}}}}}}").metric
+    assert metric({"intent": "late"}, {"intent": "very late parcel"}).axes == {"f1": 0.5}

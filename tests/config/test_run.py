@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 from mlflow import MlflowClient
 
-from tracking import ConfigError
+from tracking import ConfigError, IncompleteEvaluationError
 from tracking.cli.run import run
 from tracking.config.loading import load_job
 from tracking.config.optimizers import known_optimizers
@@ -38,9 +38,9 @@ def uri(tmp_path_factory):
 
 @pytest.fixture
 def job(folder, uri, request):
-    def do(*overrides):
+    def do(*overrides, **options):
         with load_job(folder.file, [f"experiment={request.node.name}", *overrides]) as job:
-            return job.run(uri)
+            return job.run(uri, **options)
 
     return do
 
@@ -122,3 +122,37 @@ def test_a_bad_file_leaves_no_store(folder, tmp_path):
     result = CliRunner().invoke(run, [str(folder.file), "--set", "optimizer=GEPA"])
     assert isinstance(result.exception, ConfigError)
     assert not list(tmp_path.rglob("*.db")) and not folder.calls
+
+
+def test_a_saved_program_scores_as_the_optimized_one_did(job, tmp_path):
+    tuned = job("optimizer=LabeledFewShot", save=tmp_path / "tuned.json")
+    loaded = job("program.load=tuned.json")
+    assert loaded.optimization is None
+    assert loaded.before.program_record.hash == tuned.after.program_record.hash != tuned.before.program_record.hash
+    assert loaded.before.score == tuned.after.score
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "name"), [("null", "a.json"), ("LabeledFewShot", "a.pkl"), ("LabeledFewShot", "no/a.json")]
+)
+def test_a_place_that_cannot_be_saved_to_is_refused_before_any_call(folder, job, tmp_path, optimizer, name):
+    with pytest.raises(ConfigError, match="--save"):
+        job(f"optimizer={optimizer}", save=tmp_path / name)
+    assert not folder.calls
+
+
+def test_resume_finishes_a_job_without_repeating_a_call(folder, uri):
+    folder.append(
+        "def fragile(gold, pred):\n"
+        "    if gold.intent == 'login' and not Path(__file__).with_name('mended').exists():\n"
+        "        raise ConnectionError('The judge is down.')\n"
+        "    return gold.intent == pred.intent\n",
+        "parts.py",
+    )
+    overrides = ["experiment=resumed", "metric=parts.py:fragile", "optimizer=LabeledFewShot"]
+    arguments = [str(folder.file), "--uri", uri, *(f"--set={override}" for override in overrides)]
+    assert isinstance(CliRunner().invoke(run, arguments).exception, IncompleteEvaluationError)
+    assert len(folder.calls) == 6
+    folder.write("mended", "")
+    CliRunner().invoke(run, [*arguments, "--resume"], catch_exceptions=False)
+    assert len(folder.calls) == 3 * 6  # Test, validation and test again.

@@ -1,4 +1,3 @@
-import io
 import itertools
 import json
 import types
@@ -87,7 +86,7 @@ def test_two_judges_of_one_name_share_no_verdict(row):
             self.client = client
 
         def generate(self, prompt):
-            return self.client.getvalue()
+            return next(self.client)
 
         def get_model_name(self):
             return "custom"
@@ -102,7 +101,7 @@ def test_two_judges_of_one_name_share_no_verdict(row):
             return Response(None, request.model, Message.assistant(self.text), "stop", Usage())
 
     for verdict, score in [("yes", 1), ("no", 0)]:
-        assert deepeval_metric([ContextualRecallMetric(model=Wrapper(io.StringIO(reply(verdict))))])(*row) == score
+        assert deepeval_metric([ContextualRecallMetric(model=Wrapper(itertools.repeat(reply(verdict))))])(*row) == score
         assert rag_metric(dspy.LM("custom/judge", engine=Engine(reply(verdict))), ["contextual_recall"])(*row) == score
 
 

@@ -169,6 +169,24 @@ def test_the_version_covers_judge_settings_and_thresholds_but_no_key(server, row
     assert server.key not in record.model_dump_json() + own[0].describe().model_dump_json()
 
 
+def test_a_custom_metric_is_versioned_by_its_code_and_settings(row):
+    def custom(factor, **settings):
+        class Custom(metrics.BaseMetric):
+            def __init__(self, model="small", confidence=0.5):
+                self.model, self.confidence = model, confidence
+
+            def measure(self, test_case):
+                return self.confidence * factor
+
+        return deepeval_metric([Custom(**settings)])
+
+    first = custom(1)
+    version = first.version
+    assert first(*row) == 0.5
+    assert version == first.version == custom(1).version and not first.describe().unknown
+    assert len({version, custom(2).version, custom(1, model="large").version, custom(1, confidence=1).version}) == 4
+
+
 @pytest.mark.parametrize(
     ("declare", "message"),
     [
@@ -181,6 +199,7 @@ def test_the_version_covers_judge_settings_and_thresholds_but_no_key(server, row
         (lambda lm: rag_metric(lm, retries=-1), "0 or more"),
         (lambda lm: rag_metric(lm, fields={"inputs": "gold.q"}), "Did you mean 'input'"),
         (lambda lm: deepeval_metric([Length(), Length()]), "Two axes"),
+        (lambda lm: deepeval_metric([metrics.PlanQualityMetric], lm), "traces"),
         (lambda lm: deepeval_metric([len], lm), "DeepEval metric"),
         (lambda lm: deepeval_metric([metrics.GEval], lm), "functools.partial"),
         (lambda lm: deepeval_metric([metrics.ToolCorrectnessMetric], lm), "needs 'tools_called'"),

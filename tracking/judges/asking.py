@@ -94,17 +94,16 @@ class Judge:
         self.identity = model.lm if isinstance(model, DSPyModel) else _settings(model)
         # A copy keeps the class, by which DeepEval decides what a model returns and whether it has log-probabilities.
         self.model = copy.copy(model)
-        calls: dict[str, Callable[..., Any]] = {"generate_with_schema": self._ask}
-        for name in ("generate", "generate_raw_response"):
-            if hasattr(model, name):
-                calls[name] = functools.partial(policy.pace.call, getattr(self._inner, name))
+        calls: dict[str, Callable[..., Any]] = {"generate": self._ask, "generate_with_schema": self._ask}
+        if raw := getattr(self._inner, "generate_raw_response", None):
+            calls["generate_raw_response"] = functools.partial(policy.pace.call, raw)
         for name, call in calls.items():
             setattr(self.model, name, call)
             setattr(self.model, f"a_{name}", functools.partial(asyncio.to_thread, call))
 
     def _ask(self, prompt: Any, schema: Any = None, **media: Any) -> Any:
-        if schema is None:
-            return self.model.generate(prompt, **media)
+        if schema is None:  # Free text can't be told from babble, so it is not kept.
+            return self._policy.pace.call(self._inner.generate, prompt, **media)
         if self._policy.cache and isinstance(prompt, str) and not media:
             reply = self._recall_or_ask(prompt, schema)
         else:

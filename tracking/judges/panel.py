@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import dspy
 from deepeval.metrics import BaseMetric
+from deepeval.models import DeepEvalBaseLLM
 from deepeval.test_case import LLMTestCase
 
 from tracking.core.documents import shorten
@@ -18,14 +19,13 @@ from tracking.judges.asking import DSPyModel, Judge, Policy
 from tracking.judges.cases import read_case, sources
 
 _WHEN_EMPTY = {"retrieval_context": "Nothing was retrieved.", "actual_output": "The answer is empty."}
-# What measuring leaves behind on a metric, and settings that can't change a score.
-_NOT_SETTINGS = {
+_LEFT_BY_MEASURING = {
     *("score", "score_breakdown", "reason", "success", "error", "skipped", "confidence", "verbose_logs"),
     *("evaluation_cost", "input_tokens", "output_tokens", "system_one_fallback_reason"),
     *("_system_one_outcomes", "_system_one_disabled"),
     *("verdicts", "verdicts_list", "statements", "claims", "truths", "opinions"),
-    *("model", "evaluation_model", "using_native_model", "async_mode", "verbose_mode", "flaky"),
 }
+_NO_BEARING = {"evaluation_model", "using_native_model", "async_mode", "verbose_mode", "flaky"}
 
 
 class JudgedAxis:
@@ -33,10 +33,11 @@ class JudgedAxis:
 
     def __init__(self, declared: Any, judge: Judge | None, policy: Policy) -> None:
         metric = _construct(declared, judge)
-        own = metric.model
-        self._judge = None if own is None else judge or Judge(own, policy)
+        if metric.requires_trace:
+            raise MetricError(f"{type(metric).__name__} scores DeepEval's own traces, and a DSPy program leaves none.")
+        self._judge = (judge or Judge(metric.model, policy)) if isinstance(metric.model, DeepEvalBaseLLM) else None
         self._metric = self._copy(metric)
-        if judge and own is not None:
+        if judge and self._judge:
             self._metric.using_native_model = False
         # A custom metric that has no title of its own inherits "Base Metric".
         title = type(metric).__name__ if metric.__name__ == "Base Metric" else metric.__name__
@@ -49,8 +50,8 @@ class JudgedAxis:
 
     def _copy(self, metric: Any) -> Any:
         # Models hold clients and locks, which can't be copied.
-        kept = {id(model): model for model in [metric.system_one_model]}
-        return copy.deepcopy(metric, kept | {id(metric.model): self._judge.model} if self._judge else kept)
+        model = self._judge.model if self._judge else metric.model
+        return copy.deepcopy(metric, {id(metric.model): model, id(metric.system_one_model): metric.system_one_model})
 
     def measure(self, case: Mapping[str, Any]) -> tuple[Any, str | None]:
         """The score and the reason for it."""
@@ -67,8 +68,10 @@ class JudgedAxis:
         return score if metric.score is None else metric.score, metric.reason
 
     def __fingerprint__(self) -> dict[str, Any]:
-        settings = {name: value for name, value in vars(self._metric).items() if name not in _NOT_SETTINGS}
-        return {**settings, "class": type(self._metric), "judge": self._judge and self._judge.identity}
+        kind = type(self._metric)
+        skipped = _NO_BEARING | (_LEFT_BY_MEASURING - set(inspect.signature(kind).parameters))
+        settings = {name: value for name, value in vars(self._metric).items() if name not in skipped}
+        return {**settings, "class": kind, "model": self._judge.identity if self._judge else self._metric.model}
 
 
 class Panel:
