@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from tracking.auditing.hygiene import examine
 from tracking.auditing.splits import AuditedSplit, Settings, likely_labels
-from tracking.core.findings import Audit, Finding, counted
+from tracking.core.documents import plural
+from tracking.core.findings import Audit, Finding
 from tracking.core.listings import RunOutline, when
 from tracking.core.reading import Rows
 from tracking.core.rows import SPLITS
@@ -36,11 +37,11 @@ def audit_experiment(experiment: Experiment) -> Audit:
     """Findings on the newest version of each dataset in force, and on the whole history of the experiment."""
     experiment.registry.refresh()
     history = _History(experiment)
-    scope = [f"Audit of the experiment {experiment.name!r}: {counted(len(history.runs), 'run')}, trials aside."]
+    scope = [f"Audit of the experiment {experiment.name!r}: {plural(len(history.runs), 'run')}, trials aside."]
     findings, overlaps = list(history.findings()), []
     for name, version in sorted(history.current.items()):
         splits = _splits(experiment.registry, version)
-        sizes = "; ".join(f"{split.name}: {counted(len(split), 'row')}" for split in splits)
+        sizes = "; ".join(f"{split.name}: {plural(len(split), 'row')}" for split in splits)
         scope.append(f"Dataset {name} v{version.version} ({sizes}). {splits[0].settings}")
         on_data, counts = examine(splits)
         findings += [replace(finding, dataset=name) for finding in on_data]
@@ -155,7 +156,7 @@ class _History:
 
         def described(row_sets: set[str]) -> list[str]:
             return sorted(
-                f"{homes.get(rows.id, f'hash {rows.hash[:8]}')} ({counted(rows.size, 'row')})"
+                f"{homes.get(rows.id, f'hash {rows.hash[:8]}')} ({plural(rows.size, 'row')})"
                 for rows in map(self._registry.row_set, row_sets)
             )
 

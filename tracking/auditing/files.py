@@ -9,8 +9,9 @@ from typing import Any
 from tracking.auditing.hygiene import examine
 from tracking.auditing.overlaps import without_leaks
 from tracking.auditing.splits import AuditedSplit, Settings, likely_labels
+from tracking.core.documents import plural
 from tracking.core.errors import ConfigError, DataError
-from tracking.core.findings import EXAMPLES, Audit, CleanFile, counted, failing_kinds
+from tracking.core.findings import EXAMPLES, Audit, CleanFile, failing_kinds
 from tracking.core.folding import Match
 from tracking.core.near import THRESHOLD
 from tracking.core.reading import Rows, read_rows
@@ -75,7 +76,7 @@ def audit(
         found |= {name: read_rows(path, fields=fields) for name, path in paths.items() if types}
         written = _write(folder, found, paths, without_leaks(splits, failing))
     sizes = "; ".join(
-        f"{name}: {counted(len(rows.rows), 'row')}" + (f" in {paths[name]}" if name in paths else "")
+        f"{name}: {plural(len(rows.rows), 'row')}" + (f" in {paths[name]}" if name in paths else "")
         for name, rows in found.items()
     )
     return Audit((f"Audit of {sizes}.", str(settings)), tuple(findings), tuple(overlaps), failing, tuple(written))

@@ -6,8 +6,8 @@ from itertools import combinations
 
 from tracking.auditing.overlaps import overlap
 from tracking.auditing.splits import AuditedSplit
-from tracking.core.documents import shorten
-from tracking.core.findings import Case, Finding, Overlap, counted
+from tracking.core.documents import plural, shorten
+from tracking.core.findings import Case, Finding, Overlap
 from tracking.core.near import Key
 
 ENOUGH_ROWS = 100
@@ -102,7 +102,7 @@ def _small(split: AuditedSplit) -> list[Finding]:
 
     low, high = mean_interval([number % 2 for number in range(draws)]) or (0, 1)
     message = (
-        f"With {counted(draws, 'group' if group_by else 'distinct row')} in {split.name}, a score near 0.5 is known to "
+        f"With {plural(draws, 'group' if group_by else 'distinct row')} in {split.name}, a score near 0.5 is known to "
         f"about ±{(high - low) / 2:.2f}, so only large differences between programs will show. Aim for {ENOUGH_ROWS}."
     )
     return [Finding("small", draws, message, target=split.name)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
-from tracking.core.documents import Block, Displayable, Heading, Table, shorten
+from tracking.core.documents import Block, Displayable, Heading, Table, plural, shorten
 from tracking.core.errors import ConfigError, suggest
 from tracking.core.values import Json, encode
 
@@ -158,7 +158,7 @@ class Audit(Displayable):
             if any(overlap.near for overlap in self.overlaps) and "near" not in failing_kinds(self.fail_on):
                 blocks.append('Near rows were kept. To drop them too, add --fail-on near (fail_on="near").')
         severities = [finding.severity for finding in self.findings]
-        tally = ", ".join(counted(severities.count(name), name) for name in SEVERITIES)
+        tally = ", ".join(plural(severities.count(name), name) for name in SEVERITIES)
         failed = ", ".join(dict.fromkeys(finding.kind for finding in self.failures))
         return [*blocks, Heading(f"Failed on {failed}: {tally}." if failed else f"Passed: {tally}.")]
 
@@ -179,10 +179,6 @@ def failing_kinds(fail_on: str | Iterable[str]) -> frozenset[str]:
         raise ConfigError(f"An audit can't fail on {name!r}. {suggest(name, [*SEVERITIES, *KINDS])}")
     mildest = max(at for at, name in enumerate(SEVERITIES) if name in {"error", *names})
     return frozenset(kind for kind, severity in KINDS.items() if kind in names or severity in SEVERITIES[: mildest + 1])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _json(value: Any) -> Json:
