@@ -24,11 +24,6 @@ def score(metric, given, wanted):
     return metric(dspy.Example(answer=wanted), dspy.Prediction(answer=given))
 
 
-@pytest.fixture(scope="module")
-def tracker(tmp_path_factory):
-    return tracking.Tracker("axes", uri=f"sqlite:///{tmp_path_factory.mktemp('axes') / 'mlflow.db'}")
-
-
 @pytest.mark.parametrize(
     ("given", "wanted", "exact", "contained", "f1"),
     [

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 from mlflow import MlflowClient
 
-from tracking import ConfigError, IncompleteEvaluationError
+from tracking import ConfigError, IncompleteEvaluationError, TrackingWarning
 from tracking.cli.run import run
 from tracking.config.loading import load_job
 from tracking.config.optimizers import known_optimizers
@@ -31,15 +31,10 @@ OPTIMIZERS = {
 OTHERS = {"AvatarOptimizer", "BootstrapFinetune", "ReAnchor"}
 
 
-@pytest.fixture(scope="module")
-def uri(tmp_path_factory):
-    return f"sqlite:///{tmp_path_factory.mktemp('store') / 'mlflow.db'}"
-
-
 @pytest.fixture
-def job(folder, uri, request):
+def job(folder, uri):
     def do(*overrides, **options):
-        with load_job(folder.file, [f"experiment={request.node.name}", *overrides]) as job:
+        with load_job(folder.file, overrides) as job:
             return job.run(uri, **options)
 
     return do
@@ -110,11 +105,11 @@ def test_without_an_optimizer_the_program_is_evaluated_on_test(folder, uri):
     )
     settings = "evaluation.settings={failure_score: 0.25, max_errors: 99, display_table: 2, provide_traceback: yes}"
     options = ["--set", "experiment=plain", "--set", "program=parts.py:flaky", "--set", settings, "--uri", uri]
-    result = CliRunner().invoke(run, [str(folder.file), *options], catch_exceptions=False)
-    *_, rows, score, advice = result.stdout.replace("\n\n", "\n").rsplit("\n", 3)[:3]
-    assert rows.partition("\nRows\n")[2].count("0.250") == 2
-    assert score == "Test score with stand-in/nearest-demo: 0.250"
-    assert advice == f"To see the runs: mlflow ui --backend-store-uri {uri}"
+    with pytest.warns(TrackingWarning, match="failed on every row"):
+        result = CliRunner().invoke(run, [str(folder.file), *options], catch_exceptions=False)
+    rows, _, ending = result.stdout.partition("\nRows\n")[2].partition("\nTest score ")
+    assert rows.count("0.250") == 2
+    assert ending == f"with stand-in/nearest-demo: 0.250\nTo see the runs: mlflow ui --backend-store-uri {uri}\n"
     assert result.stderr.count("raise ValueError('no luck')") == 6
 
 

@@ -8,7 +8,6 @@ import dspy
 import pytest
 from dspy.clients.cache import Cache
 
-import tracking
 from experiments.rag.answering import Rag
 from experiments.rag.stand_ins import Reader, judge
 from tracking.judges.declaring import _import_deepeval
@@ -103,13 +102,3 @@ def row():
     gold = dspy.Example(question="Where do boats dock?", answer="north quay").with_inputs("question")
     passages = ["Tea is served at four.", "Boats dock at the north quay."]
     return gold, dspy.Prediction(answer="Boats dock at the north quay. Gulls are loud.", retrieved_context=passages)
-
-
-@pytest.fixture(scope="session")
-def judged_store(tmp_path_factory):
-    return f"sqlite:///{tmp_path_factory.mktemp('judged') / 'mlflow.db'}"
-
-
-@pytest.fixture
-def tracker(judged_store, request):
-    return tracking.Tracker(request.node.name, uri=judged_store)

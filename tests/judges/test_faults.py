@@ -114,7 +114,7 @@ def test_rows_that_share_a_prompt_pay_for_it_once(server, row):
 
 @pytest.mark.parametrize("finish", ["resume", "rescore"])
 def test_a_judge_that_dies_midway_gives_no_score_and_nothing_is_repeated(
-    server, program, reader, rows, tracker, judged_store, finish
+    server, program, reader, rows, tracker, uri, finish
 ):
     rows, metric = rows[:8], rag_metric(server.lm())
     server.fault = lambda prompt: 503 if len(server.answered) >= 70 else None
@@ -135,7 +135,7 @@ def test_a_judge_that_dies_midway_gives_no_score_and_nothing_is_repeated(
     fresh = tracker.evaluate(program, rows, rag_metric(server.lm(), cache=False))
     assert result.axes == pytest.approx(fresh.axes)
     # The server's refusals quote the key.
-    stored = [path for path in Path(judged_store.removeprefix("sqlite:///")).parent.rglob("*") if path.is_file()]
+    stored = [path for path in Path(uri.removeprefix("sqlite:///")).parent.rglob("*") if path.is_file()]
     assert any(b"refused Bearer" in path.read_bytes() for path in stored)
     assert not any(server.key.encode() in path.read_bytes() for path in stored)
 

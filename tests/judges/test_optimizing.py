@@ -32,7 +32,7 @@ def test_the_judged_metric_drives_an_optimizer_with_all_axes_on_every_trial(name
         assert any("By shared words" in str(call["messages"]) for call in reader.history)
 
 
-def test_a_saved_program_is_judged_on_test_from_yaml(server, program, judged_store, tmp_path, monkeypatch, request):
+def test_a_saved_program_is_judged_on_test_from_yaml(server, program, uri, tmp_path, monkeypatch, request):
     monkeypatch.setenv("JUDGE_KEY", server.key)
     monkeypatch.setenv("OPENAI_API_KEY", "not-for-this-server")
     program.respond.signature = program.respond.signature.with_instructions("Always cite.")
@@ -45,7 +45,7 @@ def test_a_saved_program_is_judged_on_test_from_yaml(server, program, judged_sto
     for more, key in [([], "none"), (["evaluation.evaluator_llm.api_key_env=JUDGE_KEY"], server.key)]:
         server.keys.clear()
         with load_job(file, overrides + more) as job:
-            outcome = job.run(judged_store)
+            outcome = job.run(uri)
         assert server.keys == {f"Bearer {key}"}
     assert {request["model"] for request in server.requests} == {"qwen/judge"}
     assert outcome.optimization is None and outcome.before.dataset.split == "test"

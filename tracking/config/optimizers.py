@@ -31,6 +31,14 @@ class Plan:
     instance: Any
     metric: Any
 
+    def student(self, program: Any, model: dspy.LM) -> Any:
+        """What to compile. Optimizers that can fine-tune refuse a predictor that borrows the global model."""
+        if issubclass(self.kind, dspy.BetterTogether | dspy.BootstrapFinetune) and isinstance(program, dspy.Module):
+            program = program.deepcopy()
+            for predictor in program.predictors():
+                predictor.lm = predictor.lm or model
+        return self.members or program
+
     def optimizer(self, data: Any) -> Any:
         """The optimizer for this dataset. KNNFewShot embeds the training rows as it is made, so it waits until now."""
         if isinstance(self.instance, dspy.MIPROv2) and self.instance.auto is None:
