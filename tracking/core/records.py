@@ -159,6 +159,7 @@ class Summary(Frozen):
 
     `coverage` says whether the score is on held-out rows, on a part of the validation split, or on training rows.
     `lineage` lists the optimizations that the program came from, and is None where the guard can't see inside it.
+    `rescored_from` is the run that made the predictions, where this one only scored them again.
     """
 
     kind: Kind
@@ -175,6 +176,7 @@ class Summary(Frozen):
     failure_score: float = 0.0
     lineage: tuple[str, ...] | None = ()
     allow_train: str | None = None
+    rescored_from: str | None = None
     choices: dict[str, Json] = {}
     optimizer_score: float | None = None
     optimization: OptimizationSummary | None = None
