@@ -4,17 +4,21 @@
     python benchmarks/near_rows.py scale [million template ...]
 
 Public sets are read from the folder in TRACKING_PUBLIC_DATA. Each measurement has a process of its own, so that peak
-memory belongs to one method. Times are CPU seconds from text in to verified pairs out, without imports.
+memory belongs to one method. `peers` takes CPU seconds from text in to verified pairs out, without imports. `scale`
+times the whole `tracking audit` command on CSV files.
 """
 
 import argparse
 import itertools
+import json
 import multiprocessing
 import os
 import random
 import resource
 import string
+import subprocess
 import sys
+import tempfile
 import time
 import unicodedata
 from concurrent.futures import ProcessPoolExecutor
@@ -22,7 +26,7 @@ from functools import cache
 from pathlib import Path
 
 from tracking.core.folding import fold
-from tracking.core.near import near_pairs, near_rows
+from tracking.core.near import near_pairs
 from tracking.core.reading import read_rows
 
 THRESHOLD = 0.8
@@ -74,6 +78,7 @@ SCALE = {
     "million": lambda: generated(1_000_000, 100_000),
     "template": lambda: templated(1, 3, 10),
     "template-borderline": lambda: templated(1, 18, 30),
+    "template-worst": lambda: templated(1, 30, 40),
     "template-apart": lambda: templated(1, 40, 60),
     "five-templates": lambda: templated(5, 3, 10),
     "equal": equal,
@@ -167,8 +172,8 @@ def with_tracking():
 METHODS = {"tracking": with_tracking, "rensa": with_rensa, "datasketch": with_datasketch}
 
 
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+def peak_megabytes(who=resource.RUSAGE_SELF):
+    return resource.getrusage(who).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def measure(method, name):
@@ -185,13 +190,22 @@ def measure(method, name):
     return pairs, min(times), peak, peak - before
 
 
-def measure_scale(name):
-    source, target = load(name)
-    start, clock = time.process_time(), time.perf_counter()
-    found = near_rows(source, target, fields=["text"], progress=True)
-    seconds, wall = time.process_time() - start, time.perf_counter() - clock
-    sizes = f"{len(source):,} x {len(target):,}"
-    return f"| {name} | {sizes} | {len(found):,} | {seconds:.1f} | {wall:.1f} | {peak_megabytes():,.0f} |"
+def write_splits(name, folder):
+    """Two CSV files, with one of 20 labels on each row."""
+    labels = random.Random(1)
+    for split, texts in zip(("train", "test"), SCALE[name](), strict=True):
+        lines = (f"{text},label{labels.randrange(20)}\n" for text in texts)
+        Path(folder, f"{split}.csv").write_text("text,label\n" + "".join(lines))
+
+
+def measure_command(folder, options):
+    command = [Path(sys.executable).with_name("tracking"), "audit", "--train", "train.csv", "--test", "test.csv"]
+    start = time.perf_counter()
+    done = subprocess.run([*command, "--inputs", "text", "--json", *options], cwd=folder, stdout=subprocess.PIPE)
+    wall, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    [overlap] = json.loads(done.stdout)["overlaps"]
+    figures = f"{usage.ru_utime + usage.ru_stime:.0f} | {wall:.0f} | {peak_megabytes(resource.RUSAGE_CHILDREN):,.0f}"
+    return f"{overlap['same']:,} | {overlap['near']:,} | {figures}"
 
 
 def apart(function, *arguments):
@@ -204,11 +218,15 @@ def main():
     parser.add_argument("suite", choices=["peers", "scale"])
     parser.add_argument("cases", nargs="*")
     parser.add_argument("--peers", nargs="*", choices=list(METHODS)[1:], default=list(METHODS)[1:])
+    parser.add_argument("--clean", action="store_true", help="at scale, also write the splits without near rows")
     options = parser.parse_args()
     if options.suite == "scale":
-        print("| case | rows | near rows | CPU s | wall s | peak MB |\n" + "| --- " * 6 + "|")
+        print("| case | same | near | CPU s | wall s | peak MB |\n" + "| --- " * 6 + "|")
         for name in options.cases or SCALE:
-            print(apart(measure_scale, name), flush=True)
+            with tempfile.TemporaryDirectory() as folder:
+                apart(write_splits, name, folder)
+                cleaning = ["--write-clean", "clean", "--fail-on", "near"] if options.clean else []
+                print(f"| {name} | {apart(measure_command, folder, cleaning)} |", flush=True)
         return
     print("| data | method | pairs | CPU s | times ours | peak MB | added MB |\n" + "| --- " * 7 + "|")
     for name in options.cases or [*(PUBLIC if "TRACKING_PUBLIC_DATA" in os.environ else ()), "generated"]:
