@@ -17,10 +17,14 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from tracking.core.errors import DataError
+from tracking.core.secrets import is_secret_name, remember
 
 Json = Any
 TYPE = "$type"
 MAX_DEPTH = 100
+MAX_SIZE = 32_000_000
+# Fewer than a setting's secret names, since a "token" or a "password" may be just what a program is to extract.
+_CREDENTIALS = frozenset({"api_key", "access_token", "secret_key", "client_secret", "authorization", "Authorization"})
 
 _TEXTUAL: dict[str, tuple[type, Callable[[str], Any]]] = {
     "datetime": (datetime.datetime, datetime.datetime.fromisoformat),
@@ -36,8 +40,19 @@ _COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozen
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=False).encode
 
 
-def encode(value: Any, depth: int = 0) -> Json:
+def encode(value: Any) -> Json:
     """`value` as JSON. Anything that JSON would change becomes an object with a `$type`."""
+    data = _encode(value, 0)
+    size = len(data) if type(data) is str else len(_canonical(data)) if type(data) in (list, dict) else 0
+    if size > MAX_SIZE:
+        raise DataError(
+            f"A value takes {size / 1e6:,.0f} MB as JSON, and the limit is {MAX_SIZE / 1e6:.0f} MB for a field of a "
+            "row or a prediction. Keep it in a file, and put its path or URL in the row."
+        )
+    return data
+
+
+def _encode(value: Any, depth: int) -> Json:
     kind = type(value)
     if value is None or kind in (str, int, bool):
         return value
@@ -47,40 +62,42 @@ def encode(value: Any, depth: int = 0) -> Json:
         raise DataError(f"A value is nested more than {MAX_DEPTH} levels deep, or contains itself. Flatten it.")
     depth += 1
     if kind is list:
-        return [encode(item, depth) for item in value]
+        return [_encode(item, depth) for item in value]
     if kind is dict and all(type(key) is str and key != TYPE for key in value):
-        return {key: encode(item, depth) for key, item in value.items()}
+        for name in _CREDENTIALS.intersection(value):
+            remember(value[name])
+        return {key: _encode(item, depth) for key, item in value.items()}
     return _encode_typed(value, depth)
 
 
 def _encode_typed(value: Any, depth: int) -> Json:
     def instance(tag: str, content: Any, **more: Json) -> Json:
         cls = type(value)
-        return {TYPE: tag, "class": cls.__name__, "module": cls.__module__, "value": encode(content, depth), **more}
+        return {TYPE: tag, "class": cls.__name__, "module": cls.__module__, "value": _encode(content, depth), **more}
 
     if isinstance(value, enum.Enum):
         return instance("enum", value.value)
     if _is(value, "numpy", "generic"):
-        return encode(value.item(), depth)
+        return _encode(value.item(), depth)
     if _is(value, "numpy", "ndarray"):
-        return {TYPE: "array", "dtype": str(value.dtype), "value": encode(value.tolist(), depth)}
+        return {TYPE: "array", "dtype": str(value.dtype), "value": _encode(value.tolist(), depth)}
     if _is(value, "dspy.primitives.prediction", "Prediction"):
         several = value.completions is not None and bool(value.completions.items()) and len(value.completions) > 1
-        more = {"completions": encode(dict(value.completions.items()), depth)} if several else {}
-        return {TYPE: "prediction", "value": encode(dict(value.items()), depth), **more}
+        more = {"completions": _encode(dict(value.completions.items()), depth)} if several else {}
+        return {TYPE: "prediction", "value": _encode(dict(value.items()), depth), **more}
     if _is(value, "dspy.primitives.example", "Example"):
-        return {TYPE: "example", "value": encode(dict(value.items()), depth)}
+        return {TYPE: "example", "value": _encode(dict(value.items()), depth)}
     if _is(value, "pydantic.main", "BaseModel"):
         private = value.__pydantic_private__
-        return instance("model", dict(iter(value)), **({"private": encode(private, depth)} if private else {}))
+        return instance("model", dict(iter(value)), **({"private": _encode(private, depth)} if private else {}))
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return instance("dataclass", {field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
     if _is(value, "PIL.Image", "Image"):
         return {TYPE: "image", "mode": value.mode, "size": list(value.size), "value": _png(value)}
     if type(value) is dict:
-        return {TYPE: "dict", "value": [[encode(key, depth), encode(item, depth)] for key, item in value.items()]}
+        return {TYPE: "dict", "value": [[_encode(key, depth), _encode(item, depth)] for key, item in value.items()]}
     if type(value) in _COLLECTIONS.values():
-        items = [encode(item, depth) for item in value]
+        items = [_encode(item, depth) for item in value]
         return {TYPE: type(value).__name__, "value": items if type(value) is tuple else sorted(items, key=_canonical)}
     if isinstance(value, bytes):
         return {TYPE: "bytes", "value": base64.b64encode(value).decode()}
@@ -94,6 +111,8 @@ def _encode_typed(value: Any, depth: int) -> Json:
 
 def _visible_state(value: Any) -> Any:
     """What can be recorded of an object that can't be rebuilt."""
+    if hasattr(type(value), "get_secret_value"):  # Pydantic's SecretStr and its kin print as stars.
+        return repr(value)
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, list | tuple):
@@ -101,6 +120,9 @@ def _visible_state(value: Any) -> Any:
     if _is(value, "pandas", "DataFrame") or _is(value, "pandas", "Series"):
         return value.to_dict()
     if not isinstance(value, str | int | float) and not callable(value) and getattr(value, "__dict__", None):
+        for name, item in vars(value).items():
+            if is_secret_name(name):
+                remember(item)
         return vars(value)
     return repr(value)
 
