@@ -1,11 +1,12 @@
 """`tracking audit`: findings on bare files, or on an experiment."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import click
 
-from tracking.cli.options import emit, json_option, open_tracker, store_options
+from tracking.cli.options import F, emit, json_option, open_tracker, store_options
 from tracking.core.errors import ConfigError
 from tracking.core.findings import EXAMPLES, failing_kinds
 from tracking.core.near import THRESHOLD
@@ -15,7 +16,7 @@ def _names(context: click.Context, option: click.Parameter, given: tuple[str, ..
     return [name.strip() for text in given for name in text.split(",") if name.strip()] if given else None
 
 
-def _names_option(flag: str, text: str) -> Any:
+def _names_option(flag: str, text: str) -> Callable[[F], F]:
     return click.option(flag, multiple=True, callback=_names, metavar="A,B", help=text)
 
 
