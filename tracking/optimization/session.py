@@ -45,7 +45,10 @@ class Trial:
 
 
 class Session:
-    """Starts the parent run. `programs` are those that go in, by `id`, the starting program first. Thread-safe."""
+    """Starts the parent run. `programs` are those that go in, by `id`, the starting program first. Thread-safe.
+
+    A caller that brings its own `run` has begun it, and has prepared the material.
+    """
 
     def __init__(
         self,
@@ -54,17 +57,20 @@ class Session:
         settings: Mapping[str, Json],
         programs: Mapping[int, Subject],
         metric: Callable[..., Any] | None,
+        *,
+        run: Run | None = None,
     ) -> None:
         self.material = material
         self.experiment = experiment = material.guard.experiment
-        self.run = Run(experiment.id)
+        self.run = run or Run(experiment.id)
         self.learner = Learner(self.run, optimizer, material)
         self.function = metric
         self._subjects = dict(programs)
         self._alive: list[Any] = []  # Keeps each `id` unique.
         for subject in programs.values():
             self.learner.inherit(subject)
-        material.prepare(self.learner.inherited)
+        if run is None:
+            material.prepare(self.learner.inherited)
         self.meter = hooks.nested_meter()
         self.judge_meter = Meter()
         self.trials: list[Trial] = []
@@ -87,7 +93,8 @@ class Session:
             note_metric(experiment, as_metric(metric)) if metric else None,
             material.val.dataset if material.val else train,
         )
-        experiment.writer.begin(self.run, self.record)
+        if run is None:
+            experiment.writer.begin(self.run, self.record)
 
     def fail(self, problem: Exception) -> None:
         self.problem = self.problem or problem
@@ -177,10 +184,10 @@ class Session:
         assert start.summary.optimization
         outcome = start.summary.optimization.model_copy(
             update={
-                "trials": tuple(map(_outline, trials)),
+                "trials": tuple(map(outline, trials)),
                 "winner_run_id": winner.run.run_id if winner else None,
                 "best_so_far": tuple(zip((number for number, _ in curve), best, strict=True)),
-                "corrected_score": _corrected(ranked, winner),
+                "corrected_score": corrected(ranked, winner),
                 "selected_on_train": bool(trials) and all(t.record.summary.coverage == "train" for t in trials),
                 "changes": program_changes(start.program, returned),
             }
@@ -194,14 +201,14 @@ class Session:
         return Optimization(self.run.run_id, record, program, [Result(t.run.run_id, t.record) for t in trials])
 
 
-def _outline(trial: Trial) -> TrialOutline:
+def outline(trial: Trial) -> TrialOutline:
     summary = trial.record.summary
     return TrialOutline(
         name=summary.name, run_id=trial.run.run_id, score=trial.score, coverage=summary.coverage, status=summary.status
     )
 
 
-def _corrected(trials: Sequence[Trial], winner: Trial | None) -> float | None:
+def corrected(trials: Sequence[Trial], winner: Trial | None) -> float | None:
     position = next((at for at, trial in enumerate(trials) if trial is winner), None)
     if position is None or len(trials) < 2:
         return None
