@@ -28,8 +28,13 @@ def qualified_score(score: float | None, coverage: str, selection: bool, without
 
 
 def run_view(run_id: str, record: Record) -> list[Block]:
+    summary = record.summary
+    return [Heading(f"{summary.name} ({summary.kind}, {summary.status}, run {run_id})"), *run_summary(record)]
+
+
+def run_summary(record: Record) -> list[Block]:
     summary, scores = record.summary, record.summary.scores
-    blocks: list[Block] = [Heading(f"{summary.name} ({summary.kind}, {summary.status}, run {run_id})")]
+    blocks: list[Block] = []
     if scores:
         lines = [
             [
@@ -57,6 +62,8 @@ def evidence(record: Record) -> Iterator[str]:
         yield f"Data: {record.dataset}"
     if record.metric:
         yield f"Metric: {record.metric.name} {record.metric.version}"
+    if record.summary.rescored_from:
+        yield f"Re-scored from the run {record.summary.rescored_from}, with no program call."
     yield f"Used: {_usage(record.summary.usage)}, {record.summary.seconds:.1f} s"
 
 

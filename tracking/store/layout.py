@@ -1,26 +1,29 @@
 """How a record is laid out as an MLflow run: its tags, params, metrics and artifacts."""
 
 import hashlib
+import itertools
 import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from tracking.core.documents import printable
+from tracking.core.documents import printable, to_markdown
 from tracking.core.records import DatasetRecord, ProgramRecord, Record, Status, Summary
 from tracking.core.secrets import scrub
 from tracking.core.values import Json, to_bytes
+from tracking.core.views import run_summary
 from tracking.store.connection import FORMAT, FORMAT_TAG
 from tracking.store.tables import rows_to_table
 
 SCORE_PREFIX = {"full": "", "minibatch": "minibatch/", "train": "train/"}
 _LONGEST_PARAM = 250
+_LONGEST_TAG = 8000
 
 
 @dataclass
 class Update:
-    """One write to a run. Metrics are (key, value, step)."""
+    """One write to a run. Metrics are (key, value, step); `listing` is for the saved views, once the run has ended."""
 
     tags: dict[str, str] = field(default_factory=dict)
     params: dict[str, str] = field(default_factory=dict)
@@ -28,43 +31,60 @@ class Update:
     dataset: DatasetRecord | None = None
     files: dict[str, bytes] = field(default_factory=dict)
     status: Status | None = None
+    listing: dict[str, Json] | None = None
 
 
 def opening(record: Record) -> Update:
     """What is known before the first row runs. An optimization's program comes at its end."""
-    summary, metric, dataset = record.summary, record.metric, record.dataset
-    update = Update(dataset=dataset)
-    update.tags = {FORMAT_TAG: str(FORMAT), "tracking.kind": summary.kind}
-    params: dict[str, Json] = dict(summary.choices)
+    update = Update(_opening_tags(record), _opening_params(record), dataset=record.dataset)
+    if record.dataset:
+        update.files["dataset.json"] = to_bytes(record.dataset.model_dump(mode="json"), 2)
+    if record.metric:
+        update.files["metric.json"] = to_bytes(record.metric.model_dump(mode="json"), 2)
+    if not record.summary.optimization:
+        update.files["program.json"] = _program_file(record.program, record.summary)
+    return update
+
+
+def _opening_tags(record: Record) -> dict[str, str]:
+    summary = record.summary
+    tags = {FORMAT_TAG: str(FORMAT), "tracking.kind": summary.kind}
     if summary.allow_train:
-        update.tags["tracking.allow_train"] = _short(scrub(summary.allow_train))
+        tags["tracking.allow_train"] = _short(scrub(summary.allow_train))
     if summary.lineage is None:
-        update.tags["tracking.lineage"] = "unknown"
+        tags["tracking.lineage"] = "unknown"
+    if summary.rescored_from:
+        tags["tracking.rescored_from"] = summary.rescored_from
+    if record.dataset:
+        tags["tracking.split"] = record.dataset.split
+    return tags
+
+
+def _opening_params(record: Record) -> dict[str, str]:
+    summary, metric, dataset = record.summary, record.metric, record.dataset
+    params: dict[str, Json] = dict(summary.choices)
     if dataset:
-        update.tags["tracking.split"] = dataset.split
         params |= {"dataset.name": dataset.name or "unregistered", "dataset.hash": dataset.hash}
         params |= {"dataset.version": dataset.version} if dataset.version else {}
-        update.files["dataset.json"] = to_bytes(dataset.model_dump(mode="json"), 2)
     if metric:
         params |= {"metric.name": metric.name, "metric.version": metric.version}
-        update.files["metric.json"] = to_bytes(metric.model_dump(mode="json"), 2)
     if summary.optimization:
         params["optimizer"] = summary.optimization.optimizer
         params |= {f"optimizer.{name}": value for name, value in summary.optimization.settings.items()}
     else:
         params |= _program_params(record.program)
-        update.files["program.json"] = _program_file(record.program, summary)
-    update.params = _params(params)
-    return update
+    return _params(params)
 
 
 def closing(record: Record) -> Update:
     """What the rows added, and the final status."""
     summary = record.summary
     update = Update(metrics=[(key, value, 0) for key, value in _metrics(summary)], status=summary.status)
+    update.files |= getattr(record, "files", {})
     update.files["summary.json"] = to_bytes({"format": FORMAT, **summary.model_dump(mode="json")}, 2)
     update.files["results.json"] = to_bytes(rows_to_table(record.rows))
     update.tags["mlflow.loggedArtifacts"] = json.dumps([{"path": "results.json", "type": "table"}])
+    update.tags["mlflow.note.content"] = _description(record)
     if summary.counts.selection:
         update.tags["tracking.selection"] = "true"
     if summary.error:
@@ -80,13 +100,27 @@ def closing(record: Record) -> Update:
             update.tags["tracking.winner"] = optimization.winner_run_id
         if optimization.selected_on_train:
             update.tags["tracking.selected_on_train"] = "true"
+    update.listing = listing(_opening_tags(record), _opening_params(record), (key for key, _, _ in update.metrics))
     return update
 
 
 def whole(record: Record) -> Update:
     first, last = opening(record), closing(record)
     tags, params, files = first.tags | last.tags, first.params | last.params, first.files | last.files
-    return Update(tags, params, last.metrics, first.dataset, files, last.status)
+    return Update(tags, params, last.metrics, first.dataset, files, last.status, last.listing)
+
+
+def listing(tags: Mapping[str, str], params: Mapping[str, str], metrics: Iterable[str]) -> dict[str, Json]:
+    """What decides which saved view ranks a run, and with which columns."""
+    kind, split = tags["tracking.kind"], tags.get("tracking.split")
+    return {"kind": kind, "split": split, "params": dict(params), "metrics": list(dict.fromkeys(metrics))}
+
+
+def _description(record: Record) -> str:
+    """Whole blocks only: MLflow's own cut could fall inside an escape or a fence."""
+    parts = [to_markdown([block]) for block in run_summary(record)]
+    ends = itertools.accumulate(len(part) + 2 for part in parts)
+    return "\n\n".join(part for part, end in zip(parts, ends, strict=True) if end <= _LONGEST_TAG)
 
 
 def _metrics(summary: Summary) -> Iterator[tuple[str, float]]:

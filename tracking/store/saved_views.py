@@ -1,0 +1,210 @@
+"""Saved views, colours and the baseline's badge: what makes MLflow's UI show scores.
+
+The tag formats are those of MLflow's JavaScript, which a browser test pins.
+"""
+
+import contextlib
+import hashlib
+import json
+import re
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from tracking.core.documents import Block, Table, shorten, to_markdown
+from tracking.core.errors import StoreError
+from tracking.core.values import Json
+from tracking.store import layout
+from tracking.store.connection import Connection
+from tracking.store.entries import Baseline, MetricVersion
+from tracking.store.registry import Registry
+
+if TYPE_CHECKING:
+    from tracking.store.experiment import Experiment
+
+BASELINES, EVERYTHING = "tracking-baselines", "tracking-everything"
+VIEW_TAG = "mlflow.sharedViewState."
+_BASELINE_TAG = "tracking.baseline"
+_NOTE_TAG = "mlflow.note.content"
+_NOTE_START = "Tracked by dspy-tracking."
+# Okabe and Ito's palette, which stays distinct without colour vision.
+_COLOURS = {
+    "blue": "#0072b2",
+    "orange": "#e69f00",
+    "green": "#009e73",
+    "pink": "#cc79a7",
+    "sky blue": "#56b4e9",
+    "vermilion": "#d55e00",
+    "yellow": "#f0e442",
+}
+_DATASET = "attributes.`Dataset`"
+_EVIDENCE = ["params.`metric.version`", _DATASET, "tags.`tracking.split`"]
+_MOST_COLUMNS, _MOST_EXPANDED = 40, 50
+
+
+@dataclass
+class _Ranking:
+    """The runs of one kind on one dataset hash under one metric version."""
+
+    name: str
+    where: str
+    score: str
+    axes: dict[str, None] = field(default_factory=dict)
+    values: dict[str, set[str]] = field(default_factory=dict)
+    parents: dict[str, None] = field(default_factory=dict)
+
+    def state(self) -> dict[str, Json]:
+        varying = [f"params.`{key}`" for key, values in self.values.items() if len(values) > 1]
+        columns = [f"metrics.`{key}`" for key in (self.score, *self.axes)] + _EVIDENCE + varying
+        return _state(columns, self.where, f"metrics.`{self.score}`", self.parents)
+
+
+class SavedViews:
+    """Gathers what runs show, and writes only the experiment tags that change. For use on one thread."""
+
+    def __init__(self, connection: Connection, registry: Registry) -> None:
+        self._connection = connection
+        self._registry = registry
+        self._rankings: dict[str, dict[str, _Ranking]] = {}
+        self._saved: dict[str, object] = {}
+
+    def colour(self, experiment_id: str, params: Mapping[str, str]) -> dict[str, str]:
+        """The tag that gives a run with these params the colour of its metric version."""
+        name = self._colours(experiment_id).get((params.get("metric.name", ""), params.get("metric.version", "")))
+        return {"mlflow.runColor": _COLOURS[name]} if name else {}
+
+    def _colours(self, experiment_id: str) -> dict[tuple[str, str], str]:
+        names, entries = list(_COLOURS), self._registry.entries(MetricVersion, experiment_id)
+        versions = dict.fromkeys((entry.name, entry.version) for entry in entries)
+        return {version: names[at % len(names)] for at, version in enumerate(versions)}
+
+    def delivered(self, experiment_id: str, run_id: str, listing: Mapping[str, Json] | None) -> None:
+        """Take in a run that has ended. A view is no reason to fail a run, and `tracking ui` writes them all again."""
+        if listing:
+            self.note(experiment_id, run_id, listing)
+            if listing["kind"] != "trial":
+                with contextlib.suppress(StoreError):
+                    self.save(experiment_id)
+
+    def note(self, experiment_id: str, run_id: str, listing: Mapping[str, Json]) -> str | None:
+        """Add a run to the view that ranks it, if any, and give that view's id."""
+        params, keys = listing["params"], listing["metrics"]
+        score = next((key for key in ("score", "train/score") if key in keys), None)
+        if score is None or not {"dataset.hash", "metric.version"} <= params.keys():
+            return None
+        trials, digest, version = listing["kind"] != "evaluation", params["dataset.hash"], params["metric.version"]
+        view = "tracking-" + hashlib.sha256(f"{trials} {score} {digest} {version}".encode()).hexdigest()[:12]
+        rankings = self._rankings.setdefault(experiment_id, {})
+        if view not in rankings:
+            # Filters have no escape, so any unusual character in a version's label becomes a wildcard.
+            pattern = re.sub(r"[^\w.+-]", "_", version)
+            where = (
+                f"params.`dataset.hash` = '{digest}' and params.`metric.version` LIKE '{pattern}' and "
+                f"tags.`tracking.kind` {'!=' if trials else '='} 'evaluation'"
+            )
+            rows = f"{shorten(params['dataset.name'], 30)} {listing['split']} {digest[:8]}"
+            title = "Trials" if trials else "Test results" if listing["split"] == "test" else "Results"
+            rankings[view] = _Ranking(f"{title}: {rows}, {shorten(params['metric.name'], 30)} {version}", where, score)
+        ranking = rankings[view]
+        ranking.axes |= dict.fromkeys(key for key in keys if key.startswith(score.replace("score", "axis/")))
+        ranking.axes |= dict.fromkeys(key for key in keys if key == "score_without_near")
+        if listing["kind"] == "optimization":
+            ranking.parents[run_id] = None
+        else:
+            for key, value in params.items():
+                if not key.startswith(("dataset.", "metric.", "program.hash")):
+                    ranking.values.setdefault(key, set()).add(value)
+        return view
+
+    def save(self, experiment_id: str) -> None:
+        rankings = self._rankings.get(experiment_id, {})
+        views = {view: (ranking.name, ranking.state()) for view, ranking in rankings.items()}
+        axes = [f"metrics.`{key}`" for ranking in rankings.values() for key in ranking.axes if ranking.score == "score"]
+        columns = ["metrics.`score`", *_EVIDENCE, "params.`model`", *axes]
+        views[EVERYTHING] = "All runs, newest first", _state(columns, "")
+        if self._registry.entries(Baseline, experiment_id):
+            tag = f"tags.`{_BASELINE_TAG}`"
+            views[BASELINES] = "Baselines, newest first", _state([tag, *columns], f"{tag} != ''")
+        note = self._description(experiment_id)
+        if self._saved.get(experiment_id) == (views, note):
+            return
+        with self._connection.errors("write to"):
+            client = self._connection.client
+            present = client.get_experiment(experiment_id).tags
+            tags = {VIEW_TAG + view: _envelope(*part, present.get(VIEW_TAG + view)) for view, part in views.items()}
+            if present.get(_NOTE_TAG, _NOTE_START).startswith(_NOTE_START):  # Otherwise it is the user's own.
+                tags[_NOTE_TAG] = note
+            tags["mlflow.experimentKind"] = present.get("mlflow.experimentKind", "custom_model_development")
+            for key, value in tags.items():
+                if present.get(key) != value:
+                    client.set_experiment_tag(experiment_id, key, value)
+        self._saved[experiment_id] = views, note
+
+    def _description(self, experiment_id: str) -> str:
+        colours = self._colours(experiment_id)
+        if len(colours) < 2:
+            return f"{_NOTE_START} The Views menu ranks trials and test results."
+        lines = [[shorten(name, 40), shorten(version, 40), colour] for (name, version), colour in colours.items()]
+        blocks: list[Block] = [
+            f"{_NOTE_START} Mixed metric versions: scores of different colours can't be compared. Each ranking in the "
+            "Views menu holds one version.",
+            Table(["metric", "version", "colour"], lines[-30:]),
+        ]
+        return to_markdown(blocks)
+
+
+def _state(
+    columns: Sequence[str], where: str, order: str = "attributes.start_time", expanded: Iterable[str] = ()
+) -> dict[str, Json]:
+    return {
+        "searchFilter": where,
+        "orderByKey": order,
+        "orderByAsc": False,
+        "selectedColumns": list(dict.fromkeys(columns)),
+        "runsExpanded": dict.fromkeys(expanded, True),
+    }
+
+
+def _envelope(name: str, state: Mapping[str, Json], present: str | None) -> str:
+    """A view's tag. It keeps the columns and open parents that other processes gave it."""
+    created, before = int(1000 * time.time()), {}
+    with contextlib.suppress(ValueError, KeyError, TypeError):  # The UI may have saved it compressed.
+        old = json.loads(present or "")
+        created, before = old["createdAt"], json.loads(old["state"])
+    columns = list(dict.fromkeys([*before.get("selectedColumns", ()), *state["selectedColumns"]]))[:_MOST_COLUMNS]
+    parents = list({**before.get("runsExpanded", {}), **state["runsExpanded"]})[-_MOST_EXPANDED:]
+    merged = {**state, "selectedColumns": columns, "runsExpanded": dict.fromkeys(parents, True)}
+    merged["columnOrder"] = columns
+    return json.dumps({"name": name, "createdAt": created, "state": json.dumps(merged)})
+
+
+def refresh(experiment: "Experiment") -> dict[str, str]:
+    """Write the views of the experiment's newest runs. Gives the view that ranks each run, oldest run first."""
+    views, connection = SavedViews(experiment.connection, experiment.registry), experiment.connection
+    with connection.errors("read"):
+        runs: Any = connection.client.search_runs([experiment.id], "tags.`tracking.kind` != ''", max_results=1000)
+    found = {}
+    for run in reversed(runs):
+        listing = layout.listing(run.data.tags, run.data.params, run.data.metrics)
+        if view := views.note(experiment.id, run.info.run_id, listing):
+            found[run.info.run_id] = view
+    views.save(experiment.id)
+    return found
+
+
+def mark_baseline(experiment: "Experiment", run_id: str) -> None:
+    """Give a run MLflow's baseline badge, and a place in the view of baselines. Call it after the registry's entry."""
+    entries = experiment.registry.entries(Baseline, experiment.id)
+    current = {entry.name: entry.run_id for entry in entries}
+    names = {name for name, holder in current.items() if holder == run_id}
+    previous = {entry.name: entry.run_id for entry in entries if entry.name in names and entry.run_id != run_id}
+    with experiment.connection.errors("write to"):
+        client = experiment.connection.client
+        client.set_experiment_tag(experiment.id, "mlflow.evaluation.baselineRunId", json.dumps({"runUuid": run_id}))
+        for run in {run_id, *previous.values()}:
+            held = dict.fromkeys(entry.name for entry in entries if entry.run_id == run)
+            label = ", ".join(name if current[name] == run else f"{name} (former)" for name in held)
+            if client.get_run(run).info.lifecycle_stage == "active":
+                client.set_tag(run, _BASELINE_TAG, shorten(label, 250), synchronous=True)
+    SavedViews(experiment.connection, experiment.registry).save(experiment.id)
