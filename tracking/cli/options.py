@@ -1,6 +1,7 @@
 """What the commands share: choosing an experiment, and printing a result."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -40,7 +41,7 @@ def open_tracker(experiment: str | None, uri: str | None, run: str | None = None
         found = tracked(connection)
         if not found:
             raise NotFoundError("This store has no tracked experiment. Name another with --uri.")
-        if run and len(found) > 1:
+        if run and len(found) > 1 and re.fullmatch("[0-9a-f]{4,32}", run):
             home = Reader(connection).experiment_of(run, list(found.values()))
             found = {name: known for name, known in found.items() if known == home} or found
         if len(found) > 1:

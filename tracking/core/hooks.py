@@ -15,11 +15,11 @@ from typing import Any
 
 import dspy
 
+from tracking.core.replay import SECONDS, replayed, replayed_async
 from tracking.core.usage import Meter, Usage
 
 Call = Callable[..., Any]
 _SETTING = "tracking_scope"  # DSPy's settings reach its worker threads; a ContextVar of ours would not.
-_SECONDS = "tracking_seconds"
 _call_started: ContextVar[float] = ContextVar("call_started")
 _installing = threading.Lock()
 
@@ -77,8 +77,8 @@ def install_for_optimizers() -> None:
 def _wrap_calls() -> None:
     from dspy.clients import execution
 
-    execution.execute = _counted(execution.execute)
-    execution.aexecute = _counted_async(execution.aexecute)
+    execution.execute = _counted(replayed(execution.execute))
+    execution.aexecute = _counted_async(replayed_async(execution.aexecute))
     execution._store = _timed(execution._store)
 
 
@@ -151,7 +151,7 @@ def _timed(store: Call) -> Call:
     @functools.wraps(store)
     def timed(lm: Any, call: Any, result: Any) -> None:
         if call.cache and (started := _call_started.get(None)):
-            details = {**result.cost_details, _SECONDS: time.perf_counter() - started}
+            details = {**result.cost_details, SECONDS: time.perf_counter() - started}
             result = dataclasses.replace(result, cost_details=details)
         store(lm, call, result)
 
@@ -170,7 +170,7 @@ def _count(result: Any) -> None:
     written = sum(response.usage.output_tokens or 0 for response in result.responses)
     calls = len(result.responses)
     if result.cache_hit:
-        seconds = result.cost_details.get(_SECONDS)
+        seconds = result.cost_details.get(SECONDS)
         timing = {"untimed_calls": calls} if seconds is None else {"cached_seconds": seconds}
         scope.meter.add(Usage(cached_calls=calls, cached_tokens=read + written, **timing))
     else:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, PlainSerializer, ValidationError, co
 from tracking.core.errors import MetricError
 from tracking.core.failures import RowError
 from tracking.core.usage import Usage
-from tracking.core.values import Json, decode
+from tracking.core.values import Json, decode, digest
 
 Kind = Literal["evaluation", "optimization", "trial"]
 SplitTag = Literal["train", "val", "test", "mixed", "unregistered"]
@@ -106,7 +106,13 @@ class ProgramRecord(Frozen):
     models: tuple[dict[str, Json], ...] = ()
     adapter: str | None = None
     predictors: dict[str, PredictorRecord] = {}
+    frame: dict[str, Json] = {}
+    """What the hash covers beside the predictors."""
     state: dict[str, Json] = {}
+
+
+def program_hash(predictors: Mapping[str, PredictorRecord], frame: Mapping[str, Json]) -> str:
+    return digest({**frame, "predictors": {path: dict(predictor) for path, predictor in predictors.items()}})
 
 
 class TrialOutline(Frozen):

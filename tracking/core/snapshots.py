@@ -10,7 +10,7 @@ from tracking.core.errors import ConfigError
 from tracking.core.fingerprint import fingerprint
 from tracking.core.models import describe_model, plain
 from tracking.core.programs import Contents, contents_of
-from tracking.core.records import PredictorRecord, ProgramRecord
+from tracking.core.records import PredictorRecord, ProgramRecord, program_hash
 from tracking.core.secrets import without_secrets
 from tracking.core.values import Json, digest
 
@@ -23,10 +23,9 @@ def snapshot(program: Any, contents: Contents | None = None) -> ProgramRecord:
     contents = contents or contents_of(program)
     predictors = {path: _describe(module) for path, module in contents.parameters.items()}
     code = fingerprint(program)
-    identity = {
+    frame = {
         "structure": {path: type(module).__name__ for path, module in contents.modules.items()},
-        "predictors": {path: dict(predictor) for path, predictor in predictors.items()},
-        "examples": [demo_fields(example) for example in contents.examples],
+        "examples": digest([demo_fields(example) for example in contents.examples]) if contents.examples else None,
         # Without predictors to tell two programs apart, their code has to.
         "code": None if isinstance(program, dspy.Module) and predictors else code.digest,
     }
@@ -34,11 +33,12 @@ def snapshot(program: Any, contents: Contents | None = None) -> ProgramRecord:
     models = [describe_model(lm) for lm in {id(lm): lm for lm in used if isinstance(lm, dspy.BaseLM)}.values()]
     return ProgramRecord(
         name=getattr(program, "__name__", type(program).__name__),
-        hash=digest(identity),
+        hash=program_hash(predictors, frame),
         behaviour=None if code.unknown else code.digest,
         models=tuple(model for index, model in enumerate(models) if model not in models[:index]),
         adapter=type(dspy.settings.adapter).__name__ if dspy.settings.adapter else None,
         predictors=predictors,
+        frame=frame,
         state={path: _state(module, predictors[path]) for path, module in contents.parameters.items()},
     )
 

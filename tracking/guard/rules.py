@@ -109,7 +109,7 @@ class Guard:
         indexes = [self._registry.identities(row_set) for row_set in row_sets]
         return {at for index in indexes for at, row in enumerate(rows) if row in index}
 
-    def admit(self, run: Run, subject: Subject, rows: Sequence[Row]) -> Admission:
+    def admit(self, run: Run, subject: Subject, rows: Sequence[Row], *, resumed: bool = False) -> Admission:
         """Let a program be evaluated on these rows, and record any use of a test split as part of `run`."""
         placement, lineage = self.place(rows), self.lineage(subject.marks)
         leaks = self.leaks(placement, lineage, subject.contents)
@@ -118,7 +118,8 @@ class Guard:
             raise self._refuse("evaluate", placement, leaks, f"Refused to evaluate {subject.record.name}", _WAYS_OUT)
         dataset = placement.dataset.model_copy(update={"split": "train"}) if leaks else placement.dataset
         results = self.blank_results(placement, lineage, self.among(rows, lineage.selected), near=not leaks)
-        self._use_test(run, placement, subject.record.hash)
+        if not resumed:  # Its first attempt counted as the use.
+            self._use_test(run, placement, subject.record.hash)
         return Admission(dataset, results, lineage, reason)
 
     def blank_results(

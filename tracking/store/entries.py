@@ -122,6 +122,38 @@ class Baseline(Entry):
     dataset_hash: str
     metric_name: str
     metric_version: str
+    original: str = ""
+    """The run that made the predictions."""
+    program: str = ""
+    score: float | None = None
+    score_without_near: float | None = None
+    selection: bool = False
+    note: str = ""
+    imported: str | None = None
+    """The checksum of the file that it came from."""
+
+
+class Rescoring(Entry):
+    """A complete re-score of the predictions of the run `original`."""
+
+    original: str
+    run_id: str
+    metric_name: str
+    metric_version: str
+    score: float
+    score_without_near: float | None
+
+
+class Reranking(Entry):
+    """The best trial of an optimization, by name, before and after its trials were re-scored."""
+
+    original: str
+    run_id: str
+    optimizer: str
+    old_version: str
+    new_version: str
+    old_winner: str | None
+    new_winner: str | None
 
 
 class Refusal(Entry):
