@@ -9,6 +9,8 @@ from typing import Any
 from urllib.parse import unquote
 
 REDACTED = "[redacted]"
+WITHHELD = "[secret withheld by dspy-tracking]"
+"""Marks stored data that was altered, and so can't be scored again. A program may honestly answer `REDACTED`."""
 _SHORTEST = 8  # Shorter values ("local", "true") are ordinary words, and replacing them would mangle text.
 _SECRET_NAME = re.compile(
     r"(^|_)((api|access|secret|private|subscription|license)_?key|secret|token|password|passwd|credentials?"
@@ -69,9 +71,14 @@ def redactor() -> Callable[[bytes], bytes]:
     That text holds predictions and prompts, which must stay as they were to be scored again. So nothing goes for its
     shape alone, nor a secret that could be an ordinary word, such as the password "postgres".
     """
+    return _redactor(_secrets())
+
+
+@functools.lru_cache(maxsize=1)
+def _redactor(secrets: tuple[str, ...]) -> Callable[[bytes], bytes]:
     forms = [
         json.dumps(secret, ensure_ascii=escaped)[1:-1].encode(errors="backslashreplace")
-        for secret in _secrets()
+        for secret in secrets
         if len(secret) >= 16 or (re.search(r"\d", secret) and re.search("[A-Za-z]", secret))
         if not re.fullmatch(r"[\d.eE+-]+", secret)
         for escaped in {False, not secret.isascii()}
@@ -79,17 +86,17 @@ def redactor() -> Callable[[bytes], bytes]:
 
     def redact(content: bytes) -> bytes:
         for form in forms:
-            content = content.replace(form, REDACTED.encode())
+            content = content.replace(form, WITHHELD.encode())
         return content
 
     return redact
 
 
-def _secrets() -> list[str]:
+def _secrets() -> tuple[str, ...]:
     """Longest first, since one may hold another."""
     # Going through `os.environ` decodes every variable, which takes longer than all the rest.
     variables = tuple(getattr(os.environ, "_data", os.environ).items())
-    return sorted(_known | _from_environment(variables), key=len, reverse=True)
+    return tuple(sorted(_known | _from_environment(variables), key=len, reverse=True))
 
 
 @functools.lru_cache(maxsize=1)
