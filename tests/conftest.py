@@ -98,3 +98,20 @@ def cli(uri):
         return CliRunner().invoke(main, list(map(str, arguments)), env=environment, catch_exceptions=False)
 
     return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return no_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return no_skip((yield))
+
+
+def no_skip(report):
+    """CI provides everything that a test can need, so there a skip is a failure."""
+    if report.skipped and os.environ.get("TRACKING_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skipped, with TRACKING_NO_SKIPS set: {report.longrepr}"
+    return report
