@@ -1,0 +1,148 @@
+"""One process's part in a study: take trials while the budget lasts, and bury those of workers that died."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from typing import Any
+
+import optuna
+from optuna.exceptions import UpdateFinishedTrialError
+from optuna.trial import TrialState
+
+from tracking.core.errors import IncompleteEvaluationError, LeakageError, OptimizationError
+from tracking.core.usage import Usage
+from tracking.guard.rules import Subject
+from tracking.search.candidates import Build, build_candidate
+from tracking.search.options import Budget, Strategy
+from tracking.search.pruning import Referee
+from tracking.search.scoring import Scoring
+from tracking.search.shared import SharedSearch
+from tracking.search.study import Note
+
+_POLL_SECONDS = 0.2
+_MOST_FAILURES_IN_A_ROW = 5
+
+
+class Worker:
+    def __init__(self, shared: SharedSearch, build: Build, budget: Budget, strategy: Strategy) -> None:
+        self._shared, self._study = shared, shared.study
+        self._build, self._budget = build, budget
+        self._catch = (IncompleteEvaluationError, *strategy.catch)
+        self._started = time.monotonic()
+        self._taken = 0
+        self._reseeded = False
+        self._current: optuna.Trial | None = None
+        self.failures: list[tuple[int, BaseException]] = []
+        """The trials that failed since this worker's last one that didn't."""
+
+    def work(self, conclude: Callable[[], None] | None) -> None:
+        """Run trials. Then wait for those of other workers, which may need trying again, and `conclude` under the lock.
+
+        Without `conclude`, leave as soon as there is no trial to take.
+        """
+        while True:
+            with contextlib.ExitStack() as held:
+                held.enter_context(self._study.storage.lock())
+                self._shared.bury_dead()
+                if self._may_start():
+                    self._shared.open()
+                    self._take(held.close)
+                    continue
+                if conclude is None:
+                    return
+                if not self._study.trials(TrialState.RUNNING):
+                    return conclude()
+            time.sleep(_POLL_SECONDS)
+
+    def _may_start(self) -> bool:
+        study, most = self._study, self._budget.n_trials
+        if study.optuna.stopped and not study.trials(TrialState.WAITING):
+            return False
+        return not (most and study.counted() >= most) and not self._spent(study.usage())
+
+    def _spent(self, usage: Usage) -> str | None:
+        return self._budget.spent(usage, time.monotonic() - self._started)
+
+    def _take(self, release: Callable[[], None]) -> None:
+        """The lock is held until the trial exists, so that workers never exceed `n_trials` or take the same retry."""
+        study = self._study.optuna
+        if not self._reseeded and len(self._study.trials()) > self._taken:
+            study.sampler.reseed_rng()  # With the same seed, it would propose what the others already have.
+            self._reseeded = True
+        self._taken += 1
+        try:
+            # Only `optimize` keeps a heartbeat going.
+            study.optimize(lambda trial: self._objective(trial, release), n_trials=1)
+        except Exception as error:
+            if self._current and self._current.number in self._study.state.buried:
+                return  # This process was taken for dead, perhaps asleep, and its trial was given to another.
+            if isinstance(error, LeakageError) or not isinstance(error, self._catch):
+                raise
+        if len(self.failures) >= _MOST_FAILURES_IN_A_ROW:
+            raise OptimizationError(f"{len(self.failures)} trials in a row failed. The last: {self.failures[-1][1]}")
+
+    def _objective(self, trial: optuna.Trial, release: Callable[[], None]) -> list[float]:
+        self._current = trial
+        scoring = self._shared.new_trial(trial.number)
+        self._note(trial, scoring)
+        release()
+        scoring.session.begin()
+        program = None
+        try:
+            program = build_candidate(self._build, trial, scoring.session)
+            values = self._score(trial, scoring, program)
+        except UpdateFinishedTrialError:
+            raise
+        except BaseException as error:
+            self.failures = [] if isinstance(error, optuna.TrialPruned) else [*self.failures, (trial.number, error)]
+            self._log(trial, scoring, None, error)
+            raise
+        self.failures = []
+        self._log(trial, scoring, program, None)
+        return values
+
+    def _score(self, trial: optuna.Trial, scoring: Scoring, program: Any) -> list[float]:
+        subject, meter = Subject.of(program), scoring.session.meter
+        scoring.admit(subject)
+        for earlier in self._shared.alike(subject.record.behaviour):
+            scoring.reuse(earlier.rows)
+        others = Usage()
+
+        def checked() -> None:
+            nonlocal others
+            self._note(trial, scoring)
+            if self._budget.max_calls or self._budget.max_tokens:
+                others = self._study.usage(apart_from=trial.number)
+
+        checked()
+        referee = Referee(
+            trial,
+            self._study.objectives,
+            scoring.results,
+            lambda: self._spent(Usage.total((others, meter.usage))),
+            checked,
+        )
+        scoring.run(program, referee)
+        return scoring.values(referee.reason)
+
+    def _note(self, trial: optuna.Trial, scoring: Scoring, *, logged: bool = False) -> None:
+        run, usage, program = scoring.session.run, scoring.session.meter.usage, scoring.record.program
+        Note(run_id=run.run_id, usage=usage, behaviour=program.behaviour, logged=logged).put(trial)
+
+    def _log(self, trial: optuna.Trial, scoring: Scoring, program: Any, error: BaseException | None) -> None:
+        """The run is complete before Optuna is told, so that no finished trial is ever without its run."""
+        self._note(trial, scoring)  # Raises if the trial was given up for dead, and its run with it.
+        self._shared.keep(trial.number, scoring.log(trial.params, error), program)
+        self._note(trial, scoring, logged=True)
+
+    def abandon(self, error: BaseException) -> None:
+        """Leave the study fit to go on. Call it under the lock."""
+        study = self._study
+        number = self._current.number if self._current else None
+        # Optuna leaves a trial running on any interruption but Ctrl-C.
+        if any(trial.number == number for trial in study.trials(TrialState.RUNNING)):
+            study.optuna.tell(number, state=TrialState.FAIL)
+        study.update(uncounted=study.state.uncounted | {number for number, _ in self.failures})
+        if self.failures and self.failures[-1][1] is error and not isinstance(error, Exception):
+            study.retry(next(trial for trial in study.trials() if trial.number == number))
+        self._shared.bury_dead()
