@@ -50,6 +50,7 @@ class Batch:
 
     A scored row is kept, and a row with a prediction is only scored. So `results` holds all that was paid for,
     however `run` ends. `on_row` sees each new result, one at a time, and may return True to start no more rows.
+    `keep` gets it first, with its position, on the row's own thread.
     """
 
     def __init__(
@@ -61,9 +62,10 @@ class Batch:
         settings: Settings,
         on_row: Callable[[RowResult], bool | None] = lambda result: None,
         around: Callable[[], AbstractContextManager[Any]] = contextlib.nullcontext,
+        keep: Callable[[int, RowResult], None] = lambda position, result: None,
     ) -> None:
         self._program, self._metric, self._rows, self._results = runner(program), metric, rows, results
-        self._settings, self._on_row, self._around = settings, on_row, around
+        self._settings, self._on_row, self._around, self._keep = settings, on_row, around, keep
         self._lock = threading.Lock()
         self._errors = 0
         self._stopped = False
@@ -102,8 +104,9 @@ class Batch:
             with hooks.Scope(meter).active(), self._around():
                 while not self._stopped and (at := next(queue, None)) is not None:
                     result = self._attempt(self._rows[at], self._results[at], meter)
+                    self._results[at] = result
+                    self._keep(at, result)
                     with self._lock:
-                        self._results[at] = result
                         bar.update()
                         if self._on_row(result) or self._too_many_errors(result.error):
                             self._stopped = True

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from tracking.core.documents import plural
-from tracking.core.errors import ConfigError, DataError, IncompleteEvaluationError, warn
+from tracking.core.errors import ConfigError, DataError, IncompleteEvaluationError, StoreError, warn
 from tracking.core.failures import RowError
 from tracking.core.metrics import Metric, as_metric
 from tracking.core.records import Record, RowResult
 from tracking.core.results import Result
-from tracking.core.rows import Row, list_rows, rows_of
+from tracking.core.rows import Row, hash_rows, list_rows, rows_of
+from tracking.core.signals import terminable
 from tracking.core.summaries import begin_summary, complete
 from tracking.evaluation.checks import check_gold_types, note_metric
+from tracking.evaluation.resuming import RESUMES_TAG, WORK_TAG, Work, carry_over, earlier_attempt
 from tracking.evaluation.running import Batch, Settings
 from tracking.guard.rules import Guard, Subject
 from tracking.store.experiment import Experiment
@@ -30,15 +33,22 @@ def evaluate(
     resume: bool = False,
 ) -> Result:
     scorer, rows = as_metric(metric), rows_of(examples)
-    run, record = begin(experiment, program, rows, scorer, name, settings.failure_score)
+    run, record, earlier = _admit(experiment, program, rows, scorer, name, settings.failure_score, True, resume)
+    if earlier and _is_same_and_finished(earlier, record):
+        return earlier
     results = list(record.rows)
-    try:
-        batch = Batch(program, scorer, rows, results, settings, around=trace_link(experiment.writer, run, record))
-        batch.run(record.summary.name)
-    except BaseException as error:
-        finish(experiment, run, record, results, **ending(error))
-        raise
-    result = finish(experiment, run, record, results)
+    with terminable():
+        experiment.writer.begin(run, record)
+        try:
+            link, keep = trace_link(experiment.writer, run, record), partial(experiment.writer.note_row, run)
+            Batch(program, scorer, rows, results, settings, around=link, keep=keep).run(record.summary.name)
+        except BaseException as error:
+            try:
+                finish(experiment, run, record, results, **ending(error))
+            except StoreError as problem:
+                error.add_note(str(problem))
+            raise
+        result = finish(experiment, run, record, results)
     require_score(result)
     return result
 
@@ -54,14 +64,31 @@ def begin(
     strict: bool = True,
 ) -> tuple[Run, Record]:
     """Pass the guard and start a run. The record's rows are yet to be run."""
+    run, record, _ = _admit(experiment, program, rows, metric, name, failure_score, strict, False)
+    experiment.writer.begin(run, record)
+    return run, record
+
+
+def _admit(
+    experiment: Experiment,
+    program: Any,
+    rows: Sequence[Row],
+    metric: Metric,
+    name: str | None,
+    failure_score: float,
+    strict: bool,
+    resume: bool,
+) -> tuple[Run, Record, Result | None]:
+    """A run that has passed the guard, and with `resume` the earlier attempt whose rows its record holds."""
     if not callable(program):
         raise ConfigError(f"A program is a DSPy module or a function; got a {type(program).__name__}.")
     if not rows:
         raise DataError("There are no rows to evaluate. Was this split registered?")
     guard, subject, run = Guard(experiment), Subject.of(program), Run(experiment.id)
     check_gold_types(subject.contents, rows, strict=strict)
-    metric_record = note_metric(experiment, metric)
-    admission = guard.admit(run, subject, rows)
+    work = Work(subject.record, note_metric(experiment, metric), hash_rows(rows), failure_score)
+    earlier = earlier_attempt(experiment, work) if resume else None
+    admission = guard.admit(run, subject, rows, resumed=earlier is not None)
     summary = begin_summary(
         "evaluation",
         name or f"{subject.record.name} on {admission.dataset.split}",
@@ -70,16 +97,31 @@ def begin(
         lineage=subject.origins(admission.lineage),
         failure_score=failure_score,
     )
-    record = Record(summary, subject.record, metric_record, admission.dataset, admission.results)
-    experiment.writer.begin(run, record)
-    return run, record
+    tags = {WORK_TAG: work.key, RESUMES_TAG: earlier and earlier.run_id}
+    run.tags = {tag: value for tag, value in tags.items() if value}
+    results = carry_over(earlier, admission.results, work.metric) if earlier else admission.results
+    return run, Record(summary, subject.record, work.metric, admission.dataset, results), earlier
+
+
+def _is_same_and_finished(earlier: Result, record: Record) -> bool:
+    """Whether a new run would only repeat it."""
+    before, now = earlier.summary, record.summary
+    return (
+        before.status == "FINISHED"
+        and (before.name, before.lineage, before.allow_train) == (now.name, now.lineage, now.allow_train)
+        and (earlier.dataset, earlier.rows) == (record.dataset, record.rows)
+    )
 
 
 def finish(experiment: Experiment, run: Run, record: Record, results: Sequence[RowResult], **fields: Any) -> Result:
     """End a run with these rows. `fields` override the summary's."""
     record = complete(record, list(results), **fields)
     experiment.writer.finish(run, record)
-    experiment.writer.wait(run)
+    try:
+        experiment.writer.wait(run)
+    except StoreError as error:
+        error.result = Result(run.run_id, record)
+        raise
     return Result(run.run_id, record)
 
 

@@ -1,39 +1,61 @@
 """Opening an MLflow store and its experiments."""
 
 import contextlib
+import functools
 import os
+import re
 import sqlite3
 import tempfile
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import requests
+import sqlalchemy
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
-from sqlalchemy.exc import SQLAlchemyError
+from mlflow.utils.file_utils import local_file_uri_to_path
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from tracking.core.errors import NotFoundError, StoreError
-from tracking.core.secrets import scrub
+from tracking.core.secrets import remember_url, scrub
+from tracking.store.local import write_whole
+from tracking.store.retries import attempts, impatient
+from tracking.store.sqlite import PREFIX, create_database, has_database
+
+__all__ = ["FORMAT", "FORMAT_TAG", "PROMPTLY", "Connection", "OutageError", "check_format", "create_database"]
 
 FORMAT = 1
 FORMAT_TAG = "tracking.format"
+PROMPTLY = 7.0
+"""Seconds to wait for a reply before any model call. With the retries, a dead store is reported within ten."""
 _DEFAULT_URI = "sqlite:///mlflow.db"
-_SQLITE = "sqlite:///"
+_LASTING = {
+    "readonly|read-only|Permission denied": "The store is read-only for you. Make it writable, or use another.",
+    "disk is full|No space left|quota exceeded": "Its disk is full. Free some space.",
+    "not a database|malformed": "The file is damaged or is no MLflow store. Restore it from a backup, or use another.",
+    "password authentication|UNAUTHENTICATED|not authenticated": "Check the user name and the password.",
+    "out-of-date database schema": "",
+}
+T = TypeVar("T")
+
+
+class OutageError(StoreError):
+    """The store gave no answer, or one that says to try again."""
 
 
 def resolve_uri(uri: str | None) -> str:
     """The store to use. A SQLite path is made absolute, so that changing directory later changes nothing."""
     uri = uri or os.environ.get("MLFLOW_TRACKING_URI") or _DEFAULT_URI
-    return _SQLITE + str(Path(uri.removeprefix(_SQLITE)).expanduser().absolute()) if uri.startswith(_SQLITE) else uri
+    return PREFIX + str(Path(uri.removeprefix(PREFIX)).expanduser().absolute()) if uri.startswith(PREFIX) else uri
 
 
-def check_format(tags: Mapping[str, str], what: str) -> None:
-    if int(tags.get(FORMAT_TAG, FORMAT)) > FORMAT:
-        raise StoreError(
-            f"{what} is in format {tags[FORMAT_TAG]}, and this version reads up to {FORMAT}. Upgrade dspy-tracking."
-        )
+def check_format(tags: Mapping[str, Any], what: str) -> None:
+    found = str(tags.get(FORMAT_TAG, FORMAT))
+    if not found.isdecimal() or int(found) > FORMAT:
+        raise StoreError(f"{what} is in format {found}, and this version reads up to {FORMAT}. Upgrade dspy-tracking.")
 
 
 class Connection:
@@ -41,27 +63,54 @@ class Connection:
 
     def __init__(self, uri: str | None = None, *, create: bool = True) -> None:
         self.uri = resolve_uri(uri)
-        self.database = Path(self.uri.removeprefix(_SQLITE).partition("?")[0]) if self.uri.startswith(_SQLITE) else None
-        with self.errors("open"):
-            if self.database and not self.database.exists():
+        remember_url(self.uri)
+        self.database = Path(self.uri.removeprefix(PREFIX).partition("?")[0]) if self.uri.startswith(PREFIX) else None
+        self.has_written = False
+        with self.errors("open", PROMPTLY):
+            if self.database and not has_database(self.database):
                 if not create:
                     raise NotFoundError(
                         f"There is no store at {self.database}. Name one with --uri or MLFLOW_TRACKING_URI."
                     )
                 create_database(self.database)
+            if self.uri.startswith(("postgresql", "mysql")):
+                _probe(self.uri)
             self.client = MlflowClient(self.uri)
 
+    @functools.cached_property
+    def engine(self) -> sqlalchemy.Engine | None:
+        """The database, where the store is one and not a server."""
+        return getattr(self.client._tracking_client.store, "engine", None)
+
     @contextlib.contextmanager
-    def errors(self, action: str) -> Iterator[None]:
-        """Turn whatever MLflow, the database or the disk raises into a `StoreError`."""
+    def errors(self, action: str, patience: float = 30.0) -> Iterator[None]:
+        """Every call of MLflow goes inside this: it bounds the waiting, and turns failures into a `StoreError`."""
         try:
-            yield
+            with impatient(patience):
+                yield
         except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
-            raise StoreError(scrub(f"Could not {action} the MLflow store at {self.uri}: {error}")) from error
+            reason = str(error).partition("\n[SQL:")[0][:600].strip().rstrip(".")
+            advice = next((text for sign, text in _LASTING.items() if re.search(sign, reason, re.IGNORECASE)), None)
+            kind = OutageError if advice is None and _is_passing(error) else StoreError
+            if kind is OutageError:
+                advice = "Check that it is running and can be reached."
+            message = f"Could not {action} the MLflow store at {self.uri}: {reason}. {advice or ''}"
+            raise kind(scrub(message.strip())) from error
+        self.has_written |= action == "write to"
+
+    def persist(self, write: Callable[[], T]) -> T:
+        """Try a write a few times. It must allow for an earlier attempt that landed and lost its reply."""
+        for _ in attempts():
+            try:
+                with self.errors("write to"):
+                    return write()
+            except OutageError as error:
+                last = error
+        raise last
 
     def find_experiment(self, name: str) -> Any:
         """The experiment of this name, or None."""
-        with self.errors("read"):
+        with self.errors("read", PROMPTLY):
             found = self.client.get_experiment_by_name(name)
         if found and found.lifecycle_stage != "active":
             raise StoreError(
@@ -71,10 +120,11 @@ class Connection:
         return found
 
     def create_experiment(self, name: str, tags: Mapping[str, str]) -> tuple[Any, bool]:
-        """The experiment of this name, and whether this call was the one that created it."""
+        """The experiment of this name, and whether this call is known to be the one that created it."""
         # MLflow would put artifacts under the working directory, where the next process may never look.
         folder = (self.database.parent / "mlartifacts" / uuid.uuid4().hex[:12]).as_uri() if self.database else None
-        with self.errors("write to"):
+
+        def create() -> tuple[Any, bool]:
             try:
                 created = self.client.create_experiment(name, folder, dict(tags))
             except MlflowException:
@@ -83,32 +133,51 @@ class Connection:
                 raise
             return self.client.get_experiment(created), True
 
+        return self.persist(create)
+
     def upload(self, artifact_uri: str, files: Mapping[str, bytes]) -> None:
+        if local := self._local(artifact_uri):
+            for name, content in files.items():
+                write_whole(local / name, content)
+            return
         with tempfile.TemporaryDirectory() as folder:
             for name, content in files.items():
                 Path(folder, name).write_bytes(content)
             get_artifact_repository(artifact_uri, tracking_uri=self.uri).log_artifacts(folder)
 
     def download(self, artifact_uri: str, name: str) -> bytes:
-        with self.errors(f"read {name} from"), tempfile.TemporaryDirectory() as folder:
-            repository = get_artifact_repository(artifact_uri, tracking_uri=self.uri)
-            # `download_artifacts` would first list the folder, start a thread pool and draw a progress bar.
-            repository._download_file(name, target := str(Path(folder, "file")))
-            return Path(target).read_bytes()
+        with self.errors(f"read {name} from"):
+            if local := self._local(artifact_uri):
+                return (local / name).read_bytes()
+            with tempfile.TemporaryDirectory() as folder:
+                repository = get_artifact_repository(artifact_uri, tracking_uri=self.uri)
+                # `download_artifacts` would first list the folder, start a thread pool and draw a progress bar.
+                repository._download_file(name, target := str(Path(folder, "file")))
+                return Path(target).read_bytes()
+
+    def _local(self, artifact_uri: str) -> Path | None:
+        """The folder that it names, if any. A relative one, as in a store that is made to be moved, is by the file."""
+        if re.match(r"(?!file:)[\w+.-]{2,}:", artifact_uri):
+            return None
+        return (self.database.parent if self.database else Path()) / local_file_uri_to_path(artifact_uri)
 
 
-def create_database(path: Path) -> None:
-    """Build the schema aside and publish it whole: a race or a kill during MLflow's own creation ruins the file."""
-    import sqlalchemy
-    from mlflow.store.db.utils import _initialize_tables
+def _is_passing(error: Exception) -> bool:
+    if isinstance(error, MlflowException):
+        status = error.get_http_status_code()
+    elif isinstance(error, requests.HTTPError) and error.response is not None:
+        status = error.response.status_code
+    else:
+        return isinstance(error, requests.RequestException | ConnectionError | TimeoutError | OperationalError)
+    return status in (408, 429) or status >= 500
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f"{path.name}-", dir=path.parent) as folder:
-        draft = Path(folder, "draft.db")
-        engine = sqlalchemy.create_engine(_SQLITE + str(draft))
-        _initialize_tables(engine)
-        engine.dispose()
-        with contextlib.closing(sqlite3.connect(draft)) as database:
-            database.execute("PRAGMA journal_mode=WAL")
-        with contextlib.suppress(FileExistsError):
-            os.link(draft, path)
+
+def _probe(uri: str) -> None:
+    """MLflow would go on trying a dead database for over a minute."""
+    try:
+        engine = sqlalchemy.create_engine(uri, connect_args={"connect_timeout": 4}, poolclass=sqlalchemy.NullPool)
+    except ImportError as error:
+        raise StoreError(
+            f"The driver for this database is missing ({error}). For PostgreSQL, install 'dspy-tracking[postgres]'."
+        ) from None
+    engine.connect().close()

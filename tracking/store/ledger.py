@@ -1,138 +1,138 @@
 """An append-only list that every user of a store agrees on, and the files that its entries refer to.
 
 MLflow lets exactly one writer set a run's param, so claiming the next numbered param is a compare-and-set. Reading
-a run slows with its number of params, so the list is a chain of runs with a fixed number each.
+a run slows with its number of params, so the list is a chain of runs with a fixed number each. Every few pages are
+also copied to a checkpoint file, which is much quicker to read.
 """
 
+import contextlib
 import gzip
 import hashlib
 import json
+import re
 import time
-from typing import Any
-
-from mlflow.exceptions import MlflowException
+import zlib
 
 from tracking.core.errors import StoreError
 from tracking.core.values import Json
-from tracking.store.connection import FORMAT, FORMAT_TAG, Connection, check_format
+from tracking.store.connection import FORMAT, FORMAT_TAG, PROMPTLY, Connection, check_format
+from tracking.store.founding import claim, new_page, root_of
+from tracking.store.queries import params_of
 
 EXPERIMENT = "tracking-registry"
-_ROOT_TAG = "tracking.root"
+_CHECKPOINT_TAG = "tracking.checkpoint"
 _PAGE = 100
+_CHECKPOINT = 1000
 _LONGEST = 5000  # MLflow silently cuts a param at 6,000 characters.
-_CREATOR_PATIENCE = 10.0
 _NOTE = "The split registry, lineage and baselines of every tracked experiment. **Do not delete or edit these runs.**"
 
 
+def pack(data: Json) -> tuple[str, bytes]:
+    """A file's name, which is the digest of its JSON, and its content."""
+    content = json.dumps(data, allow_nan=False, separators=(",", ":")).encode()
+    return hashlib.sha256(content).hexdigest()[:32], gzip.compress(content, 1, mtime=0)
+
+
+def unpack(name: str, packed: bytes) -> Json:
+    """None where it is damaged."""
+    try:
+        content = gzip.decompress(packed)
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        return None
+    return json.loads(content) if hashlib.sha256(content).hexdigest().startswith(name) else None
+
+
 class Ledger:
-    """Not thread-safe: the registry holds a lock around it."""
+    """Not thread-safe: the registry holds a lock around `read_new` and `append`."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._client = connection.client
-        self._experiment_id, self.root = self._open()
-        self._page = self.root
-        self._used = 0
-        self._files = ""
-
-    def _open(self) -> tuple[str, str]:
-        experiment, created = self._connection.find_experiment(EXPERIMENT), False
+        experiment, created = connection.find_experiment(EXPERIMENT), False
         if experiment is None:
             tags = {FORMAT_TAG: str(FORMAT), "mlflow.note.content": _NOTE}
-            experiment, created = self._connection.create_experiment(EXPERIMENT, tags)
+            experiment, created = connection.create_experiment(EXPERIMENT, tags)
         check_format(experiment.tags, "This store")
         self._experiment_id = experiment.experiment_id
-        # Only the experiment's creator starts the chain, unless it died before it could.
-        deadline = time.monotonic() + _CREATOR_PATIENCE
-        with self._connection.errors("read"):
-            while _ROOT_TAG not in experiment.tags:
-                if created or time.monotonic() > deadline:
-                    self._client.set_experiment_tag(experiment.experiment_id, _ROOT_TAG, self._new_page())
-                    deadline = float("inf")
-                if not created:
-                    time.sleep(0.05)
-                experiment = self._client.get_experiment(experiment.experiment_id)
-        return experiment.experiment_id, experiment.tags[_ROOT_TAG]
-
-    def _new_page(self) -> str:
-        run_id = self._client.create_run(self._experiment_id, run_name="ledger").info.run_id
-        self._client.update_run(run_id, "FINISHED")
-        return run_id
+        self._page = self.root = root_of(connection, experiment, created=created)
+        self._used = 0
+        self._files = ""
+        self._checkpoint: str | None = experiment.tags.get(_CHECKPOINT_TAG)
+        self._since_checkpoint: list[str] = []
 
     def read_new(self) -> list[str]:
         """The entries that this object has not yet returned or appended. If it raises, none has been consumed."""
         page, used, found = self._page, self._used, []
+        params, older = self._read(page), []
+        if self._checkpoint and (page, used) == (self.root, 0):
+            page, older = self._read_checkpoints(self._checkpoint)
+            params = self._read(page)
         while True:
-            params = self._get(page).data.params
             while (entry := params.get(_slot(used))) is not None:
                 found.append(self.load(entry[1:]) if entry.startswith("@") else entry)
                 used += 1
             if "next" not in params:
                 self._page, self._used = page, used
-                return found
+                self._since_checkpoint += found
+                return older + found
             page, used = params["next"], 0
+            params = self._read(page)
 
-    def _get(self, page: str) -> Any:
-        with self._connection.errors("read the registry in"):
-            try:
-                run = self._client.get_run(page)
-            except MlflowException as error:
-                if error.error_code != "RESOURCE_DOES_NOT_EXIST":
-                    raise
-                raise StoreError(
-                    f"The registry's run {page} was permanently deleted, so the guard can't tell what programs have "
-                    "seen. Restore the store from a backup, or start a new one."
-                ) from None
-        if run.info.lifecycle_stage != "active":
+    def _read_checkpoints(self, name: str) -> tuple[str, list[str]]:
+        """The page that follows them, and their entries."""
+        chain = [self.load(name)]
+        while previous := chain[-1]["previous"]:
+            chain.append(self.load(previous))
+        return chain[0]["next"], [entry for checkpoint in reversed(chain) for entry in checkpoint["entries"]]
+
+    def _read(self, page: str) -> dict[str, str]:
+        with self._connection.errors("read the registry in", PROMPTLY):
+            params = params_of(self._connection, page)
+        if params is None:
+            raise StoreError(
+                f"The registry's run {page} was permanently deleted, so the guard can't tell what programs have "
+                "seen. Restore the store from a backup, or start a new one."
+            )
+        if params.deleted:
             raise StoreError(
                 f"The registry's run {page} was deleted. Restore it, before `mlflow gc` removes it for good, with "
                 f"`mlflow runs restore --run-id {page}`."
             )
-        self._files = self._files or run.info.artifact_uri
-        return run
+        self._files = self._files or params.artifact_uri
+        return params.values
 
     def append(self, entry: str) -> bool:
         """Add a unique entry right after those read so far. False means that another came first: read, and retry."""
         if self._used == _PAGE:
-            with self._connection.errors("write to"):
-                following = self._new_page()
-            if not self._claim("next", following):
+            following = new_page(self._connection, self._experiment_id)
+            if claim(self._connection, self._page, "next", following) != following:
                 return False
             self._page, self._used = following, 0
-        if not self._claim(_slot(self._used), entry if len(entry) <= _LONGEST else "@" + self.save(entry)):
+            if len(self._since_checkpoint) >= _CHECKPOINT:
+                with contextlib.suppress(StoreError):  # The next one covers these entries too.
+                    self._write_checkpoint()
+        value = entry if len(entry) <= _LONGEST else "@" + self.save(*pack(entry))
+        if claim(self._connection, self._page, _slot(self._used), value) != value:
             return False
         self._used += 1
+        self._since_checkpoint.append(entry)
         return True
 
-    def _claim(self, key: str, value: str) -> bool:
+    def _write_checkpoint(self) -> None:
+        name = self.save(*pack({"previous": self._checkpoint, "entries": self._since_checkpoint, "next": self._page}))
         with self._connection.errors("write to"):
-            try:
-                self._client.log_param(self._page, key, value, synchronous=True)
-            except MlflowException:
-                # Either someone else holds the key, or our write landed and its reply was lost.
-                holder = self._get(self._page).data.params.get(key)
-                if holder is None:
-                    raise
-                return holder == value
-        return True
+            self._connection.client.set_experiment_tag(self._experiment_id, _CHECKPOINT_TAG, name)
+        self._checkpoint, self._since_checkpoint = name, []
 
-    def save(self, data: Json) -> str:
-        """Store a file, and give its name: the digest of its content."""
-        content = json.dumps(data, allow_nan=False, separators=(",", ":")).encode()
-        name = hashlib.sha256(content).hexdigest()[:32]
+    def save(self, name: str, packed: bytes) -> str:
         with self._connection.errors("write to"):
-            self._connection.upload(self._files, {f"{name}.json.gz": gzip.compress(content, 1, mtime=0)})
+            self._connection.upload(self._files, {f"{name}.json.gz": packed})
         return name
 
     def load(self, name: str) -> Json:
-        for pause in (0.2, 1, 0):
-            try:
-                content = gzip.decompress(self._connection.download(self._files, f"{name}.json.gz"))
-                if hashlib.sha256(content).hexdigest().startswith(name):
-                    return json.loads(content)
-            except (EOFError, gzip.BadGzipFile):
-                pass
-            time.sleep(pause)  # Another process may be writing the same content at this moment.
+        for pause in (0, 0.2, 1) if re.fullmatch("[0-9a-f]{32}", name) else ():
+            time.sleep(pause)  # Another process may be uploading the same content at this moment.
+            if (data := unpack(name, self._connection.download(self._files, f"{name}.json.gz"))) is not None:
+                return data
         raise StoreError(
             f"The registry's file {name}.json.gz under {self._files} is damaged. Restore it from a backup."
         )

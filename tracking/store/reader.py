@@ -3,26 +3,30 @@
 import functools
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from mlflow.exceptions import MlflowException
-
-from tracking.core.errors import NotFoundError
+from tracking.core.errors import NotFoundError, StoreError
 from tracking.core.listings import RunOutline
 from tracking.core.records import DatasetRecord, MetricRecord, Record, Summary
 from tracking.core.results import Result
 from tracking.core.values import Json
 from tracking.store import layout
 from tracking.store.connection import FORMAT_TAG, Connection, check_format
+from tracking.store.listing_cache import cached_search
+from tracking.store.queries import Listed, get_run, search, select_runs
+from tracking.store.runs import ID_TAG
 from tracking.store.tables import table_to_rows
-from tracking.store.writer import ID_TAG
-
-_PAGE = 1000
 
 
 class Reader:
-    def __init__(self, connection: Connection) -> None:
+    """`catch_up` delivers what waits on this machine, before a read. `folder` may hold listings from a server."""
+
+    def __init__(
+        self, connection: Connection, catch_up: Callable[[], None] = lambda: None, folder: Path | None = None
+    ) -> None:
+        self._catch_up, self._folder = catch_up, folder
         self._connection = connection
         self._client = connection.client
 
@@ -35,33 +39,39 @@ class Reader:
         check_format(run.data.tags, f"The run {run_id}")
         if run.info.status == "RUNNING":
             raise NotFoundError(f"The run {run_id} has no result yet: it is still running.")
-        read = functools.partial(self._read, run.info.artifact_uri)
+        read = functools.partial(self._read, run)
         record = Record(
-            Summary.model_validate(read("summary.json")),
-            layout.read_program(read("program.json")),
-            MetricRecord.model_validate(read("metric.json")) if "metric.name" in run.data.params else None,
-            DatasetRecord.model_validate(read("dataset.json")) if "dataset.hash" in run.data.params else None,
+            read("summary.json", Summary.model_validate),
+            read("program.json", layout.read_program),
+            read("metric.json", MetricRecord.model_validate) if "metric.name" in run.data.params else None,
+            read("dataset.json", DatasetRecord.model_validate) if "dataset.hash" in run.data.params else None,
         )
-        return Result(run_id, record, lambda: table_to_rows(read("results.json")))
+        return Result(run_id, record, lambda: read("results.json", table_to_rows))
+
+    def outline(self, run_id: str, experiments: Sequence[str]) -> RunOutline:
+        return _outline(Listed.of(self._find(run_id, experiments)))
 
     def experiment_of(self, run_id: str, experiments: Sequence[str]) -> str:
         return self._find(run_id, experiments).info.experiment_id
 
-    def _read(self, artifact_uri: str, name: str) -> Json:
-        return json.loads(self._connection.download(artifact_uri, name))
+    def _read(self, run: Any, name: str, parse: Callable[[Json], Any]) -> Any:
+        content = self._connection.download(run.info.artifact_uri, name)
+        try:
+            return parse(json.loads(content))
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise StoreError(f"{name} of the run {run.info.run_id} is damaged. Restore it from a backup.") from error
 
     def _find(self, run_id: str, experiments: Sequence[str]) -> Any:
+        self._catch_up()
         found: list[Any] = []
         # Filters have no working escape, so nothing but hexadecimal digits goes into one.
         if re.fullmatch("[0-9a-f]{4,32}", run_id):
             with self._connection.errors("read"):
-                try:
-                    return self._client.get_run(run_id)
-                except MlflowException as error:
-                    if error.error_code != "RESOURCE_DOES_NOT_EXIST":
-                        raise
-                for condition in (f"attributes.run_id LIKE '{run_id}%'", f"tags.`{ID_TAG}` = '{run_id}'"):
-                    found = found or self._client.search_runs(list(experiments), condition, max_results=2)
+                if len(run_id) == 32 and (run := get_run(self._connection, run_id)):
+                    return run
+                for field in ("attributes.run_id", f"tags.`{ID_TAG}`"):
+                    where = f"{field} LIKE '{run_id}%'"
+                    found = found or self._client.search_runs(list(experiments), where, max_results=2)
         if len(found) != 1:
             problem = "Several runs start with" if found else "There is no run"
             raise NotFoundError(f"{problem} {run_id!r}. `tracking runs` lists them.")
@@ -71,37 +81,37 @@ class Reader:
         self, experiments: Sequence[str], tags: Mapping[str, str] | None = None, limit: int | None = None
     ) -> Iterator[RunOutline]:
         """Our runs with these tags, newest first. Tag values must be our own words or ids, not users' text."""
-        conditions = [f"tags.`{key}` = '{value}'" for key, value in (tags or {}).items()]
-        where = " AND ".join(conditions or ["tags.`tracking.kind` != ''"])
-        token, seen = None, set()
-        while experiments:
-            with self._connection.errors("read"):
-                page = self._client.search_runs(
-                    list(experiments), where, max_results=min(limit or _PAGE, _PAGE), page_token=token
-                )
-            for run in page:
-                # Paging is by offset, so a run logged meanwhile pushes an old one onto the next page too.
-                if run.info.run_id not in seen:
-                    seen.add(run.info.run_id)
-                    yield _outline(run)
-                if len(seen) == limit:
-                    return
-            if not (token := page.token):
-                return
+        return map(_outline, self.listed(experiments, tags, limit))
+
+    def listed(
+        self, experiments: Sequence[str], tags: Mapping[str, str] | None = None, limit: int | None = None
+    ) -> list[Listed]:
+        """As `outlines`, in MLflow's own terms."""
+        self._catch_up()
+        with self._connection.errors("read"):
+            if not experiments:
+                return []
+            if engine := self._connection.engine:
+                return select_runs(engine, experiments, tags or {"tracking.kind": None}, limit)
+            conditions = [f"tags.`{key}` = '{value}'" for key, value in (tags or {}).items()]
+            where = " AND ".join(conditions or ["tags.`tracking.kind` != ''"])
+            if self._folder and limit is None:
+                return cached_search(self._connection, self._folder, experiments, where)
+            return list(search(self._connection, experiments, where, limit))
 
 
-def _outline(run: Any) -> RunOutline:
-    tags, params, metrics = run.data.tags, run.data.params, run.data.metrics
+def _outline(run: Listed) -> RunOutline:
+    tags, params, metrics = run.tags, run.params, run.metrics
     coverage = next((name for name, prefix in layout.SCORE_PREFIX.items() if f"{prefix}score" in metrics), "full")
     prefix = layout.SCORE_PREFIX[coverage]
     return RunOutline(
-        run_id=run.info.run_id,
+        run_id=run.run_id,
         id=tags.get(ID_TAG),
         parent_run_id=tags.get("mlflow.parentRunId"),
-        name=run.info.run_name,
+        name=run.name,
         kind=tags["tracking.kind"],
-        status=run.info.status,
-        started=run.info.start_time / 1000,
+        status=run.status,
+        started=run.started / 1000,
         split=tags.get("tracking.split"),
         coverage=coverage,
         selection="tracking.selection" in tags,

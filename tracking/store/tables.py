@@ -15,10 +15,10 @@ _COLUMNS = [
 
 
 def rows_to_table(rows: Sequence[RowResult]) -> Json:
-    return {"columns": _COLUMNS, "data": [_cells(row) for row in rows]}
+    return {"columns": _COLUMNS, "data": [row_to_cells(row) for row in rows]}
 
 
-def _cells(row: RowResult) -> list[Json]:
+def row_to_cells(row: RowResult) -> list[Json]:
     # A `dspy.Prediction` is shown as just its fields; the rest of its encoding goes in the last column.
     shown, wrapping = row.encoded_prediction, None
     if isinstance(shown, dict) and shown.get(TYPE) == "prediction":
@@ -31,10 +31,11 @@ def _cells(row: RowResult) -> list[Json]:
 
 
 def table_to_rows(table: Json) -> list[RowResult]:
-    return [_row(dict(zip(table["columns"], cells, strict=True))) for cells in table["data"]]
+    return [cells_to_row(cells, table["columns"]) for cells in table["data"]]
 
 
-def _row(cells: dict[str, Json]) -> RowResult:
+def cells_to_row(values: Sequence[Json], columns: Sequence[str] = _COLUMNS) -> RowResult:
+    cells = dict(zip(columns, values, strict=True))
     shown, wrapping, error = cells.pop("prediction"), cells.pop("prediction_type"), cells.pop("error")
     return RowResult(
         encoded_inputs=cells.pop("inputs"),

@@ -1,126 +1,188 @@
-"""The one writer of runs. It works on its own thread, in order, while the model is answering."""
+"""The one writer of runs. Each write goes to the local disk first, and to the store from another thread."""
 
-import json
-import subprocess
-import uuid
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
-from typing import Any
+import atexit
+import contextlib
+import os
+import weakref
 
-from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunTag
-from mlflow.exceptions import MlflowException
-
-from tracking.core.documents import printable
-from tracking.core.records import DatasetRecord, Record
+from tracking.core.errors import StoreError, warn
+from tracking.core.records import Record, RowResult
 from tracking.store import layout
-from tracking.store.connection import Connection
-from tracking.store.entries import Entry, current_user
+from tracking.store.connection import Connection, OutageError
+from tracking.store.courier import Courier
+from tracking.store.delivery import Delivery
+from tracking.store.entries import Entry
+from tracking.store.local import names_in
+from tracking.store.outbox import Box
+from tracking.store.recovery import Recovered, recover
 from tracking.store.registry import Registry
+from tracking.store.runs import ID_TAG, Letter, Run
 
-ID_TAG = "tracking.id"
+__all__ = ["ID_TAG", "Run", "Writer"]
 
-
-@dataclass(eq=False)
-class Run:
-    """A run on its way to the store. `id` is ours and known at once; `run_id` is MLflow's, once it is created."""
-
-    experiment: str
-    parent: "Run | None" = None
-    id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    run_id: str = ""
-    artifact_uri: str = ""
-    git: dict[str, str] = field(default_factory=dict)
-    pending: list[Future[Any]] = field(default_factory=list)
-
-    @property
-    def root(self) -> "Run":
-        return self.parent.root if self.parent else self
+_PATIENCE = 40.0
+_SLOWEST_UPLOAD = 200_000  # Bytes a second.
+_writers: "weakref.WeakSet[Writer]" = weakref.WeakSet()
 
 
 class Writer:
     def __init__(self, connection: Connection, registry: Registry) -> None:
-        self._connection = connection
-        self._registry = registry
-        self._client = connection.client
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="tracking-writer")
+        self._connection, self._registry = connection, registry
+        self._outbox = registry.folder / "outbox"
+        self._delivery = Delivery(connection, registry)
+        self._told: set[str] = set()
+        self._reset()
+        _writers.add(self)
+
+    def _reset(self) -> None:
+        # None stands for the registry's backlog, which also goes ahead of every letter.
+        self._courier: Courier[Letter | None] = Courier(self._deliver, self._done)
+        self._box: Box | None = None
 
     def begin(self, run: Run, record: Record) -> None:
-        """Show the run as RUNNING."""
-        self._later(run, lambda: self._deliver(run, record, layout.opening(record)))
+        """Show the run as RUNNING. It raises where the run could never be stored, so call it before any model call."""
+        letter = Letter.of(run, record, layout.opening(record), opens=True)
+        unproven = not self._connection.has_written and run.parent is None
+        with self._courier.changed:
+            try:
+                if not run.shared:
+                    self._own_box().start_journal(run, record)
+            except OSError as error:
+                if run.parent is None:
+                    raise StoreError(f"Could not write to the outbox {self._outbox}: {_advice(error)}") from error
+            self._post(letter)
+        if unproven and (failure := self._courier.wait(run, _PATIENCE)) and not isinstance(failure, OutageError):
+            self._withdraw(run)
+            raise failure
+
+    def note_row(self, run: Run, position: int, row: RowResult) -> None:
+        """Keep a finished row of a run that has begun, in case the process dies."""
+        if box := self._box:
+            box.note_row(run, position, row)
 
     def finish(self, run: Run, record: Record) -> None:
         """Complete a run that has begun."""
-        self._later(run, lambda: self._deliver(run, record, layout.closing(record)))
+        self._post(Letter.of(run, record, layout.closing(record), opens=False))
 
     def write(self, run: Run, record: Record) -> None:
         """Begin and finish a run at once, which takes fewer calls."""
-        self._later(run, lambda: self._deliver(run, record, layout.whole(record)))
+        self._post(Letter.of(run, record, layout.whole(record), opens=True))
 
     def enter(self, run: Run, entry: Entry) -> None:
-        """Add an entry to the registry, as part of this run."""
-        self._later(run, lambda: self._registry.add(entry))
-
-    def _later(self, run: Run, work: Callable[[], Any]) -> None:
-        """Do `work` after everything queued so far, as part of this run."""
-        run.root.pending.append(self._thread.submit(work))
+        """Add an entry to the registry, as part of this run. It counts for this machine's guard at once."""
+        self._registry.hold(entry)
+        self._courier.post(run.root, None)
 
     def wait(self, run: Run) -> None:
-        """Return when all that was queued for this run and its relatives is in the store."""
-        pending = list(run.root.pending)
-        errors = [error for future in pending if (error := future.exception())]
-        del run.root.pending[: len(pending)]
-        if errors:
-            raise errors[0]
-
-    def _deliver(self, run: Run, record: Record, update: layout.Update) -> None:
-        with self._connection.errors("write to"):
-            tags = update.tags
-            if not run.run_id:
-                self._create(run, record, tags)
-                tags = {}
-            now = int(1000 * (record.summary.started + record.summary.seconds))
-            self._client.log_batch(
-                run.run_id,
-                [Metric(key, value, now, step) for key, value, step in update.metrics],
-                [Param(*item) for item in update.params.items()],
-                [RunTag(*item) for item in tags.items()],
-                synchronous=True,
-            )
-            if update.dataset:
-                self._log_input(run, update.dataset)
-            self._connection.upload(run.artifact_uri, update.files)
-            if update.status:  # Last, so that FINISHED means complete.
-                self._client.update_run(run.run_id, update.status)
-
-    def _create(self, run: Run, record: Record, tags: dict[str, str]) -> None:
-        run.git = run.parent.git if run.parent else _git_state()
-        tags = {**tags, **run.git, ID_TAG: run.id, "mlflow.user": current_user()}
-        if run.parent:
-            tags["mlflow.parentRunId"] = run.parent.run_id
-        name = printable(record.summary.name)[:200]
-        info = self._client.create_run(run.experiment, int(1000 * record.summary.started), tags, name).info
-        run.run_id, run.artifact_uri = info.run_id, info.artifact_uri
-
-    def _log_input(self, run: Run, rows: DatasetRecord) -> None:
-        source, profile = json.dumps({"tags": {}}), json.dumps({"num_rows": rows.size})
-        dataset = Dataset(rows.name or "unregistered", rows.hash[:32], "code", source, profile=profile)
-        inputs = [DatasetInput(dataset, [InputTag("mlflow.data.context", rows.split)])]
+        """Return when all that was written of this run and its relatives is in the store, or safe in the outbox."""
+        root = run.root
+        size = sum(len(content) for letter in self._letters(root) for content in letter.update.files.values())
+        if (failure := self._courier.wait(root, _PATIENCE + size / _SLOWEST_UPLOAD)) is None:
+            return
+        for relative in list(root.relatives.values()):
+            relative.run_id = relative.run_id or relative.id
         try:
-            self._client.log_inputs(run.run_id, inputs)
-        except MlflowException:  # Two writers race on a dataset's first use; the loser finds it there now.
-            self._client.log_inputs(run.run_id, inputs)
+            with self._courier.changed:
+                self._registry.backlog.secure()
+                for letter in self._letters(root):
+                    if not letter.synced:
+                        self._own_box().put(letter, sync=True)
+        except OSError as error:
+            raise StoreError(
+                f"{failure} The outbox {self._outbox} can't take the run either: {_advice(error)} "
+                "It is kept in memory, and tried again while this process lives."
+            ) from error
+        later = "is back" if isinstance(failure, OutageError) else "takes them"
+        self._tell(
+            later,
+            f"{failure} Work goes on, and nothing is lost: runs wait in {self._outbox}, and are delivered when the "
+            f"store {later}, by the next use of it from this machine or by `tracking sync`.",
+        )
+
+    def sync(self, *, discard: bool = False) -> Recovered:
+        """Deliver what this process and ended ones have left, and end dead runs. Raises in an outage."""
+        failures = [failure for root in self._courier.roots() if (failure := self._courier.wait(root, _PATIENCE))]
+        if outage := next((failure for failure in failures if isinstance(failure, OutageError)), None):
+            raise outage
+        if names_in(self._registry.folder / "registry"):
+            self._registry.refresh()
+            self._registry.flush()
+        report = recover(Delivery(self._connection, self._registry), self._outbox, discard=discard)
+        report.problems += map(str, failures)
+        return report
+
+    def catch_up(self) -> None:
+        """As `sync`, on the way to something else, so a failure is only a warning."""
+        try:
+            problems = self.sync().problems
+        except OutageError:
+            return
+        except StoreError as error:
+            problems = [str(error)]
+        for problem in problems if "takes them" not in self._told else ():
+            self._tell(problem, f"{problem} Mend that and run `tracking sync`, or drop it: `tracking sync --discard`.")
+
+    def _tell(self, topic: str, message: str) -> None:
+        if topic not in self._told:
+            self._told.add(topic)
+            warn(message)
+
+    def _letters(self, root: Run) -> list[Letter]:
+        return [letter for letter in self._courier.waiting(root) if letter]
+
+    def _own_box(self) -> Box:
+        self._box = self._box or Box.new(self._outbox)
+        return self._box
+
+    def _post(self, letter: Letter) -> None:
+        run = letter.run
+        run.root.relatives[run.id] = run
+        with self._courier.changed:
+            with contextlib.suppress(OSError):  # The store may well take it. If not, `wait` tries the disk again.
+                self._own_box().put(letter)
+            self._courier.post(run.root, letter)
+
+    def _deliver(self, letter: Letter | None) -> None:
+        self._registry.flush()
+        if letter:
+            self._delivery.deliver(letter)
+
+    def _done(self, letter: Letter | None) -> None:
+        if letter and self._box:
+            self._box.remove(letter)
+        if not self._courier.waiting():
+            self._told -= {"is back", "takes them"}
+            if self._box and not self._box.has_open_runs:
+                self._box.release()
+                self._box = None
+
+    def _withdraw(self, run: Run) -> None:
+        """Forget a run that never started."""
+        with self._courier.changed:
+            if self._box:
+                self._box.drop_journal(run)
+            self._courier.withdraw(run)
+        if run.stored:
+            with contextlib.suppress(StoreError), self._connection.errors("write to"):
+                self._connection.client.delete_run(run.run_id)
 
 
-def _git_state() -> dict[str, str]:
-    """The working directory's commit, and whether tracked files differ from it."""
-    command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no"]
-    try:
-        lines = subprocess.run(command, capture_output=True, check=True, timeout=10).stdout.splitlines()
-    except (OSError, subprocess.SubprocessError):
-        return {}
-    commit = lines[0].split()[-1].decode()
-    dirty = any(not line.startswith(b"#") for line in lines)
-    return (
-        {"mlflow.source.git.commit": commit, "mlflow.source.git.dirty": str(dirty).lower()} if commit.isalnum() else {}
-    )
+def _advice(error: OSError) -> str:
+    return f"{error.strerror or error}. Free some space there, or make it writable."
+
+
+@atexit.register
+def _finish_writing() -> None:
+    for writer in list(_writers):
+        for root in writer._courier.roots():
+            if writer._courier.wait(root, _PATIENCE):
+                break
+
+
+def _forget_parents_work() -> None:
+    for writer in list(_writers):
+        writer._reset()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_parents_work)
