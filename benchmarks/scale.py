@@ -20,9 +20,9 @@ from typing import Any
 
 import bench
 import dspy
+import tracking.baselines.history
 
 import tracking
-import tracking.baselines.history
 import tracking.comparing.workflow
 import tracking.evaluation.workflow
 import tracking.tracker

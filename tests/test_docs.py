@@ -3,10 +3,12 @@
 import contextlib
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
-from tests.tickets import ROOT, run_python
+from tests.tickets import ROOT
 from tracking.cli import main
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -20,8 +22,8 @@ def test_the_examples_of_a_page_run(page, tmp_path, empty_database):
     folder = shutil.copytree(ROOT / "experiments/quickstart", tmp_path / "page", ignore=shutil.ignore_patterns("ml*"))
     shutil.copy(empty_database, folder)
     (folder / "page.py").write_text("\n".join(EXAMPLE.findall(page.read_text())) + "\nprint('reached the end')\n")
-    script = "import os, runpy, sys; os.chdir(sys.argv[1]); sys.path[0] = sys.argv[1]; runpy.run_path('page.py', run_name='__main__')"
-    assert run_python(script, folder).endswith("reached the end\n")
+    done = subprocess.run([sys.executable, "page.py"], cwd=folder, capture_output=True, text=True)
+    assert done.stdout.endswith("reached the end\n"), done.stderr
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ class Tracker:
 
     def __init__(self, experiment: str, uri: str | None = None, *, create: bool = True) -> None:
         self.experiment = Experiment(experiment, uri, create=create)
+        self.experiment.attachments = _attachments
 
     @property
     def name(self) -> str:
@@ -238,11 +239,13 @@ class Tracker:
         """Put the prompts, demos and settings of any run's program into a program of the same structure."""
         from tracking.core.snapshots import restore
 
-        return restore(self.experiment.result(run).program_record, into)
+        return restore(self.result(run).program_record, into)
 
-    def result(self, run_id: str) -> Result:
-        """A logged run, by its id or the start of it."""
-        return self.experiment.result(run_id)
+    def result(self, run: Result | str) -> Result:
+        """A logged run, by its id, the start of its id, or a baseline's name."""
+        from tracking.baselines.lookup import find
+
+        return find(self.experiment, run)
 
     def runs(self, kind: str | None = None, *, parent: Result | str | None = None, limit: int | None = None) -> Runs:
         """The experiment's runs, newest first: all, those of one kind, or the trials of `parent`."""
@@ -255,6 +258,12 @@ class Tracker:
         from tracking.auditing.experiment import audit_experiment
 
         return audit_experiment(self.experiment)
+
+
+def _attachments(optimization: Optimization) -> Mapping[str, bytes]:
+    from tracking.reports.workflow import attachments
+
+    return attachments(optimization)
 
 
 @overload

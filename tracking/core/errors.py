@@ -28,7 +28,9 @@ class MetricError(TrackingError):
 
 
 class StoreError(TrackingError):
-    """The MLflow store can't be read or written."""
+    """The MLflow store can't be read or written. If the local disk couldn't take a run either, `result` holds it."""
+
+    result: Any = None
 
 
 class NotFoundError(TrackingError):

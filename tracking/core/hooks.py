@@ -15,11 +15,12 @@ from typing import Any
 
 import dspy
 
+from tracking.core.overrides import overriding
 from tracking.core.replay import SECONDS, replayed, replayed_async
 from tracking.core.usage import Meter, Usage
 
 Call = Callable[..., Any]
-_SETTING = "tracking_scope"  # DSPy's settings reach its worker threads; a ContextVar of ours would not.
+_SETTING = "tracking_scope"
 _call_started: ContextVar[float] = ContextVar("call_started")
 _installing = threading.Lock()
 
@@ -34,7 +35,7 @@ class Scope:
         self.meter = meter
 
     def active(self) -> AbstractContextManager[None]:
-        return dspy.context(**{_SETTING: self})
+        return overriding(_SETTING, self)
 
     def on_evaluate(self, original: Call, evaluator: Any, /, *args: Any, **kwargs: Any) -> Any:
         return original(evaluator, *args, **kwargs)
@@ -109,14 +110,18 @@ def _wrap_optimizers() -> None:
 
 
 def _divert(cls: type, method: str, handler: str, *extra: Any) -> None:
-    original = getattr(cls, method)
+    def divert(original: Call) -> Call:
+        @functools.wraps(original)
+        def diverted(*args: Any, **kwargs: Any) -> Any:
+            scope = current_scope()
+            return getattr(scope, handler)(original, *extra, *args, **kwargs) if scope else original(*args, **kwargs)
 
-    @functools.wraps(original)
-    def diverted(*args: Any, **kwargs: Any) -> Any:
-        scope = current_scope()
-        return getattr(scope, handler)(original, *extra, *args, **kwargs) if scope else original(*args, **kwargs)
+        return diverted
 
-    setattr(cls, method, diverted)
+    # `mlflow.dspy.autolog` keeps the method that it patched under the second name, and puts it back when switched off.
+    for name in (method, f"_gorilla_original_{method}"):
+        if name in vars(cls):
+            setattr(cls, name, divert(getattr(cls, name)))
 
 
 def _counted(execute: Call) -> Call:

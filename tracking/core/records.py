@@ -243,3 +243,5 @@ class Record:
     metric: MetricRecord | None
     dataset: DatasetRecord | None
     rows: Sequence[RowResult] = ()
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """More artifacts, by name."""

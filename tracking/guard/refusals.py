@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import dspy
 
 from tracking.core.errors import ConfigError, LeakageError, StoreError
+from tracking.core.overrides import overriding
 from tracking.core.secrets import scrub
 from tracking.store.entries import Refusal
 from tracking.store.experiment import Experiment
@@ -28,7 +29,7 @@ def allowing_train(experiment: Experiment, reason: str) -> Iterator[None]:
     """It holds for this experiment, on this thread and the workers that DSPy starts from it."""
     if not isinstance(reason, str) or not reason.strip():
         raise ConfigError("Give the reason for evaluating on training rows. It goes into the audit.")
-    with dspy.context(**{_SETTING: {**dspy.settings.get(_SETTING, {}), _key(experiment): reason}}):
+    with overriding(_SETTING, {**dspy.settings.get(_SETTING, {}), _key(experiment): reason}):
         yield
 
 
