@@ -1,0 +1,1 @@
+"""Named baselines: in the store, across metric versions, and in files."""

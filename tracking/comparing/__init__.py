@@ -1,0 +1,1 @@
+"""Comparing runs, row by row."""
