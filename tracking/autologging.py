@@ -6,11 +6,14 @@ import dspy
 
 from tracking.core import hooks
 from tracking.core.rows import rows_of
-from tracking.evaluation.watching import EvaluateCall, reported_score
+from tracking.core.signals import terminable
+from tracking.evaluation.watching import EvaluateCall, reported_score, sparing_the_script, unpatched
 from tracking.evaluation.workflow import begin, ending, finish
 from tracking.optimization.workflow import observe
 from tracking.store.experiment import Experiment
 from tracking.store.traces import trace_link
+
+_UNFINISHED = "The run of this dspy.Evaluate could not be completed"
 
 
 def start(experiment: Experiment) -> None:
@@ -30,19 +33,29 @@ class _Autolog(hooks.Scope):
         self._experiment = experiment
 
     def on_evaluate(self, original: hooks.Call, evaluator: Any, /, *args: Any, **kwargs: Any) -> Any:
-        call, experiment = EvaluateCall(evaluator, args, kwargs), self._experiment
-        if dspy.settings.caller_modules or not call.scores:
+        experiment, link = self._experiment, None
+        if not dspy.settings.caller_modules:
+            with sparing_the_script("This dspy.Evaluate is neither logged nor guarded", before=True):
+                call = EvaluateCall(evaluator, args, kwargs)
+                if call.scores:
+                    rows, metric = rows_of(call.examples), call.metric
+                    with unpatched(call.program):
+                        run, record = begin(
+                            experiment, call.program, rows, metric, None, call.failure_score, strict=False
+                        )
+                    link = trace_link(experiment.writer, run, record)
+        if link is None:
             return original(evaluator, *args, **kwargs)
-        with call.unpatched() as program:
-            rows = rows_of(call.examples)
-            run, record = begin(experiment, program, rows, call.metric, None, call.failure_score, strict=False)
         results = list(record.rows)
-        try:
-            returned = call.run(original, results, None, trace_link(experiment.writer, run, record))
-        except BaseException as error:
-            finish(experiment, run, record, results, **ending(error))
-            raise
-        finish(experiment, run, record, results, optimizer_score=reported_score(returned))
+        with terminable():
+            try:
+                returned = call.run(original, results, None, link)
+            except BaseException as error:
+                with sparing_the_script(_UNFINISHED):
+                    finish(experiment, run, record, results, **ending(error))
+                raise
+            with sparing_the_script(_UNFINISHED):
+                finish(experiment, run, record, results, optimizer_score=reported_score(returned))
         return returned
 
     def on_compile(self, original: hooks.Call, owner: type, optimizer: Any, /, *args: Any, **kwargs: Any) -> Any:

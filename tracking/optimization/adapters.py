@@ -11,6 +11,8 @@ from typing import Any
 import dspy
 
 from tracking.core.values import Json
+from tracking.optimization.arguments import Arguments
+from tracking.optimization.direct import Candidate
 from tracking.optimization.session import Session, Trial
 
 # DSPy has no hook for a trial. Its choices are in the locals of the function that is evaluating it.
@@ -44,18 +46,20 @@ def local_choices() -> dict[str, Json]:
 class Adapter:
     """Serves any optimizer that needs nothing special."""
 
-    def __init__(self, session: Session, optimizer: Any) -> None:
-        self.session, self.optimizer = session, optimizer
+    scores_candidates = True
+    """False while the optimizer runs programs only to collect their traces."""
 
-    def attached(self) -> AbstractContextManager[None]:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def attached(self, given: Arguments) -> AbstractContextManager[None]:
         """Entered for the whole of `compile`."""
         return contextlib.nullcontext()
 
-    def batch_scores_candidates(self) -> bool:
-        """Asked as each parallel batch starts."""
-        return True
+    def batch_starts(self) -> None:
+        """Told of each parallel batch that is no `dspy.Evaluate`."""
 
-    def choices(self, module: Any) -> dict[str, Json]:
+    def choices(self, candidate: Candidate) -> dict[str, Json]:
         """Asked for each candidate that was scored without `dspy.Evaluate`, in order."""
         return {}
 
@@ -66,27 +70,51 @@ class Adapter:
         self.session.write(trial)
 
 
+class _Bootstrapping(Adapter):
+    scores_candidates = False
+
+
+class _ReAnchor(Adapter):
+    def choices(self, candidate: Candidate) -> dict[str, Json]:
+        return {
+            f"{path}.{field}.{name}".removeprefix("self."): value
+            for path, predictor in candidate.subject.record.predictors.items()
+            for field, decision in predictor.settings.get("decisions", {}).items()
+            for name, value in decision.items()
+            if name in ("threshold", "cuts", "weights")
+        }
+
+
 class _Simba(Adapter):
     """Each step has two batches: rollouts of one row each, then the new candidates. A last batch ranks finalists."""
 
-    def __init__(self, session: Session, optimizer: Any) -> None:
-        super().__init__(session, optimizer)
-        self._batches = 0
+    def attached(self, given: Arguments) -> AbstractContextManager[None]:
+        self._batches, self._last = 0, 2 * given.optimizer.max_steps + 1
         self._candidates = itertools.count(1)
+        return contextlib.nullcontext()
 
-    def batch_scores_candidates(self) -> bool:
+    def batch_starts(self) -> None:
         self._batches += 1
-        return self._batches % 2 == 0 or self._batches > 2 * self.optimizer.max_steps
+        self.scores_candidates = self._batches % 2 == 0 or self._batches == self._last
 
-    def choices(self, module: Any) -> dict[str, Json]:
-        if self._batches > 2 * self.optimizer.max_steps:
+    def choices(self, candidate: Candidate) -> dict[str, Json]:
+        if self._batches == self._last:
             return {"finalist": True}
         # A candidate is a copy of its parent, and gets an index of its own only after it is scored.
-        return {"step": self._batches // 2, "candidate": next(self._candidates), "parent_candidate": module.simba_idx}
+        parent = candidate.module.simba_idx
+        return {"step": self._batches // 2, "candidate": next(self._candidates), "parent_candidate": parent}
 
 
-def adapter_for(owner: type | None, session: Session, optimizer: Any) -> Adapter:
+def adapter_for(owner: type | None, session: Session) -> Adapter:
+    from dspy.teleprompt.reanchor import ReAnchor
+
     from tracking.optimization.gepa import Gepa
 
-    kinds: dict[type | None, type[Adapter]] = {dspy.SIMBA: _Simba, dspy.GEPA: Gepa}
-    return kinds.get(owner, Adapter)(session, optimizer)
+    kinds: dict[type | None, type[Adapter]] = {
+        dspy.BootstrapFewShot: _Bootstrapping,
+        dspy.BootstrapFinetune: _Bootstrapping,
+        dspy.GEPA: Gepa,
+        dspy.SIMBA: _Simba,
+        ReAnchor: _ReAnchor,
+    }
+    return kinds.get(owner, Adapter)(session)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from tracking.core.errors import DataError
 from tracking.core.lineage import Lineage
 from tracking.core.matching import RowIndex
 from tracking.core.records import Coverage, DatasetRecord, RowResult
@@ -20,6 +21,14 @@ class Sample(NamedTuple):
     results: list[RowResult]
     dataset: DatasetRecord
     coverage: Coverage
+
+
+class Found(NamedTuple):
+    """A row of the training or validation set, and how many rows of that set have its inputs."""
+
+    split: Placement
+    row: Row
+    copies: int
 
 
 class Material:
@@ -43,7 +52,9 @@ class Material:
         self._blanks: dict[str, RowResult] = {}
         self._held_out = {row.hash for row in val}
         self._stored: dict[str, str] = {}
+        self._strays: dict[str, str] = {}
         self._indexes = [(part, RowIndex.build(part.rows, *part.identity)) for part in (self.val, self.train) if part]
+        self._copies: dict[int, Counter[int | None]] = {}
 
     def prepare(self, lineage: Lineage) -> None:
         """Do all that needs the store or a search now, once, so that no trial waits for it."""
@@ -90,7 +101,19 @@ class Material:
             if strangers := [row for row in fresh if row.hash not in self._blanks]:
                 self._admit(strangers, scored)
             self._by_object |= {id(row.example): row for row in fresh}
-            return [self._by_object[id(example)] for example in examples]
+            rows = [self._by_object[id(example)] for example in examples]
+            for row in rows:
+                if row.hash in self._strays:
+                    (self.selected if row.hash in self._held_out else self.learned).add(self._strays[row.hash])
+            return rows
+
+    def admit_later(self, example: Any) -> Row:
+        """Guard one example at once. It joins the lineage through `rows`, which stores many in one write."""
+        if row := self._by_object.get(id(example)):
+            return row
+        rows = training_rows([example], self._inputs)
+        self.guard.forbid_test(rows)
+        return rows[0]
 
     def _admit(self, rows: Sequence[Row], scored: bool) -> None:
         self.guard.forbid_test(rows)
@@ -101,21 +124,30 @@ class Material:
         for held_out, part_rows in parts.items():
             if part_rows:
                 placement = self.guard.place(part_rows)
-                (self.selected if held_out else self.learned).add(self._store(placement))
+                self._strays |= dict.fromkeys((row.hash for row in part_rows), self._store(placement))
                 self._held_out.update(row.hash for row in part_rows if held_out)
                 self._add_blanks(placement, Lineage(), held_out=held_out)
 
-    def row_called(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Row | None:
-        """The row whose inputs a module is being called with, if any."""
+    def row_called(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[Row, Found | None] | None:
+        """The inputs of a module's call and our row that has them, or None for a call such as a proposer's.
+
+        Raises:
+            LeakageError: If they are a test row's.
+        """
         values = {**{f"#{position}": value for position, value in enumerate(args)}, **kwargs}
-        if self._indexes and all(
-            type(value) in (str, int, float, bool) or name in self._inputs for name, value in values.items()
-        ):
-            called = Row(values, values)
+        if not values or not kwargs.keys() <= self._inputs:
+            return None
+        called = Row(values, values)
+        try:
             for part, index in self._indexes:
-                if (position := index.find(called)) is not None:
-                    return part.rows[position]
-        return None
+                if (position := index.find(called)) is not None and len(part.rows[position].inputs) == len(values):
+                    if id(part) not in self._copies:
+                        self._copies[id(part)] = Counter(index.find(_inputs_of(row)) for row in part.rows)
+                    return called, Found(part, part.rows[position], self._copies[id(part)][position])
+            self.guard.forbid_test([called])
+        except DataError:  # No row holds such a value.
+            return None
+        return None if args else (called, None)
 
     def sample(self, rows: Sequence[Row], *, selecting: bool = True) -> Sample:
         """An evaluation is classified by its rows alone, since what optimizers say of it can mislead."""
@@ -126,9 +158,10 @@ class Material:
         if selecting and any(row.hash in self._held_out for row in rows):
             self.use_val()
         source = self.val if held_out else self.train
-        dataset = (source or self.guard.place(rows)).dataset
+        source = source or self.guard.place(rows)
+        dataset, full = source.dataset, self.val.dataset.hash if self.val else self._registered_val(source)
         split = "train" if not held_out else dataset.split
-        coverage: Coverage = "train" if not held_out else "full" if whole == dataset.hash else "minibatch"
+        coverage: Coverage = "train" if not held_out else "full" if whole == full else "minibatch"
         seen: Counter[str] = Counter()
         results = []
         for row in rows:
@@ -139,3 +172,11 @@ class Material:
         return Sample(
             rows, results, dataset.model_copy(update={"hash": whole, "size": len(rows), "split": split}), coverage
         )
+
+    def _registered_val(self, rows: Placement) -> str | None:
+        row_set = rows.version and rows.version.splits.get("val")
+        return self.guard.experiment.registry.row_set(row_set).hash if row_set else None
+
+
+def _inputs_of(row: Row) -> Row:
+    return Row({name: row.values[name] for name in row.inputs}, row.inputs)

@@ -1,9 +1,11 @@
 """An optimization's run, and the trials under it."""
 
+import contextlib
 import dataclasses
 import itertools
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +14,7 @@ from dspy.teleprompt.bootstrap_finetune import FinetuneTeleprompter
 
 from tracking.core import hooks
 from tracking.core.changes import program_changes
+from tracking.core.errors import LeakageError, OptimizationError
 from tracking.core.failures import RowError
 from tracking.core.metrics import as_metric
 from tracking.core.records import MetricRecord, OptimizationSummary, Record, RowResult, TrialOutline
@@ -25,6 +28,7 @@ from tracking.guard.rules import Subject
 from tracking.optimization.arguments import is_dspy
 from tracking.optimization.learning import Learner
 from tracking.optimization.material import Material, Sample
+from tracking.store.traces import trace_link
 from tracking.store.writer import Run
 
 
@@ -99,6 +103,33 @@ class Session:
     def fail(self, problem: Exception) -> None:
         self.problem = self.problem or problem
 
+    @contextlib.contextmanager
+    def shielded(self) -> Iterator[None]:
+        """For our own work inside an optimizer. Only a refusal may interrupt it; any other fault fails just the run."""
+        try:
+            yield
+        except LeakageError as error:
+            self.problem = error
+            raise
+        except Exception as error:
+            problem = OptimizationError(f"A part of the optimization went unrecorded ({RowError.of(error).message}).")
+            problem.__cause__ = error
+            self.fail(problem)
+
+    def uphold_refusal(self) -> None:
+        """An optimizer that swallowed a refusal gets it again at every step, before any model call."""
+        if isinstance(self.problem, LeakageError):
+            raise self.problem
+
+    def forbid_seen(self, subject: Subject) -> None:
+        """Refuse a program that holds validation rows as demos."""
+        if val := self.material.val:
+            self.material.guard.forbid_seen(val, self.learner.inherited, subject.contents)
+
+    def link(self) -> AbstractContextManager[Any]:
+        """Links the traces of calls that belong to no trial of `dspy.Evaluate` to the parent run."""
+        return trace_link(self.experiment.writer, self.run, self.record)()
+
     def inherit(self, program: Any) -> None:
         """Take in another program, such as a teacher that an inner optimizer was given."""
         if id(program) not in self._subjects:
@@ -109,13 +140,13 @@ class Session:
     def claim_returned(self, optimizer: Any, given: Sequence[Any], program: Any) -> None:
         """Attach the lineage to what an optimizer returned, unless it changed nothing."""
         subject, weights = Subject.of(program), isinstance(optimizer, FinetuneTeleprompter)
-        if self.material.val and not is_dspy(type(optimizer)):
-            self.material.guard.forbid_seen(self.material.val, self.learner.inherited, subject.contents)
         before = [self._subjects[key].record.behaviour for key in map(id, given) if key in self._subjects]
         unchanged = subject.record.behaviour is not None and subject.record.behaviour in before
         hidden = weights or isinstance(optimizer, dspy.KNNFewShot) or not (is_dspy(type(optimizer)) or unchanged)
         if not self.learner.claim(subject, weights=weights) and hidden:
             self.learner.claim_object(program)
+        if not is_dspy(type(optimizer)):
+            self.forbid_seen(subject)
 
     def begin_trial(
         self, subject: Subject, sample: Sample, metric: MetricRecord, choices: Mapping[str, Json], **fields: Any

@@ -20,8 +20,12 @@ def trace_link(writer: Writer, run: Run, record: Record) -> Link:
         return contextlib.nullcontext
     import mlflow.tracing
     from mlflow.tracing.constant import TraceMetadataKey
+    from mlflow.tracing.provider import is_tracing_enabled
 
-    writer.wait(run)
+    if not is_tracing_enabled():  # MLflow's default while an optimizer compiles.
+        return contextlib.nullcontext
+    if not run.run_id:
+        writer.wait(run)
     if not run.run_id:
         writer.begin(run, record)
         writer.wait(run)
