@@ -6,6 +6,7 @@ from typing import Any
 from tracking.core.documents import Block, Code, Heading, Table, plural, shorten
 from tracking.core.records import Interval, OptimizationSummary, Record, RowResult
 from tracking.core.usage import Usage
+from tracking.core.values import TYPE, decode
 
 _MOST_ROWS = 20
 _MOST_TRIALS = 5
@@ -96,14 +97,17 @@ def cautions(record: Record) -> Iterator[str]:
         yield f"The metric version does not cover: {'; '.join(record.metric.unknown)}."
 
 
-def _optimization_view(optimization: OptimizationSummary) -> list[Block]:
-    blocks: list[Block] = []
+def corrected(optimization: OptimizationSummary) -> Iterator[str]:
     if optimization.corrected_score is not None:
-        blocks.append(
+        yield (
             f"Corrected for picking the best trial, the score is about {number(optimization.corrected_score)}. "
             "That is an estimate from the same rows; only a test split settles it."
         )
-    blocks.append(Heading(f"{optimization.optimizer}: {plural(len(optimization.trials), 'trial')}"))
+
+
+def _optimization_view(optimization: OptimizationSummary) -> list[Block]:
+    title = Heading(f"{optimization.optimizer}: {plural(len(optimization.trials), 'trial')}")
+    blocks: list[Block] = [*corrected(optimization), title]
     scored = [trial for trial in optimization.trials if trial.score is not None]
     best = sorted(scored, key=lambda trial: (trial.coverage != "full", -(trial.score or 0)))[:_MOST_TRIALS]
     lines = [
@@ -128,7 +132,7 @@ def rows_view(rows: Sequence[RowResult], most: int = _MOST_ROWS) -> list[Block]:
         [
             fields(row.inputs),
             fields(row.gold),
-            fields(row.prediction),
+            answer(row) if row.predicted else "",
             number(row.score),
             shorten(row.error or row.feedback or ""),
         ]
@@ -138,6 +142,16 @@ def rows_view(rows: Sequence[RowResult], most: int = _MOST_ROWS) -> list[Block]:
     return (
         [Table(["inputs", "gold", "prediction", "score", "feedback or error"], lines), *more] if rows else ["No rows."]
     )
+
+
+def answer(row: RowResult, width: int = 80) -> str:
+    """A row's prediction on one line, or else its error."""
+    if not row.predicted:
+        return shorten(row.error, width)
+    encoded = row.encoded_prediction
+    # Rebuilding a `dspy.Prediction` would import DSPy, which takes seconds.
+    bare = encoded["value"] if isinstance(encoded, dict) and encoded.get(TYPE) == "prediction" else encoded
+    return fields(decode(bare, strict=False), width)
 
 
 def fields(values: Any, width: int = 80) -> str:

@@ -10,7 +10,7 @@ import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tracking.core.documents import Block, Table, shorten, to_markdown
 from tracking.core.errors import StoreError
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tracking.store.experiment import Experiment
 
 BASELINES, EVERYTHING = "tracking-baselines", "tracking-everything"
+TITLES = "Trials", "Test results", "Other results"
 VIEW_TAG = "mlflow.sharedViewState."
 _BASELINE_TAG = "tracking.baseline"
 _NOTE_TAG = "mlflow.note.content"
@@ -44,9 +45,10 @@ _MOST_COLUMNS, _MOST_EXPANDED = 40, 50
 
 
 @dataclass
-class _Ranking:
+class View:
     """The runs of one kind on one dataset hash under one metric version."""
 
+    id: str
     name: str
     where: str
     score: str
@@ -66,7 +68,7 @@ class SavedViews:
     def __init__(self, connection: Connection, registry: Registry) -> None:
         self._connection = connection
         self._registry = registry
-        self._rankings: dict[str, dict[str, _Ranking]] = {}
+        self._rankings: dict[str, dict[str, View]] = {}
         self._saved: dict[str, object] = {}
 
     def colour(self, experiment_id: str, params: Mapping[str, str]) -> dict[str, str]:
@@ -87,12 +89,12 @@ class SavedViews:
                 with contextlib.suppress(StoreError):
                     self.save(experiment_id)
 
-    def note(self, experiment_id: str, run_id: str, listing: Mapping[str, Json]) -> str | None:
-        """Add a run to the view that ranks it, if any, and give that view's id."""
+    def note(self, experiment_id: str, run_id: str, listing: Mapping[str, Json]) -> None:
+        """Add a run to the view that ranks it, if any."""
         params, keys = listing["params"], listing["metrics"]
         score = next((key for key in ("score", "train/score") if key in keys), None)
         if score is None or not {"dataset.hash", "metric.version"} <= params.keys():
-            return None
+            return
         trials, digest, version = listing["kind"] != "evaluation", params["dataset.hash"], params["metric.version"]
         view = "tracking-" + hashlib.sha256(f"{trials} {score} {digest} {version}".encode()).hexdigest()[:12]
         rankings = self._rankings.setdefault(experiment_id, {})
@@ -104,9 +106,11 @@ class SavedViews:
                 f"tags.`tracking.kind` {'!=' if trials else '='} 'evaluation'"
             )
             rows = f"{shorten(params['dataset.name'], 30)} {listing['split']} {digest[:8]}"
-            title = "Trials" if trials else "Test results" if listing["split"] == "test" else "Results"
-            rankings[view] = _Ranking(f"{title}: {rows}, {shorten(params['metric.name'], 30)} {version}", where, score)
-        ranking = rankings[view]
+            title = TITLES[0 if trials else 1 if listing["split"] == "test" else 2]
+            rankings[view] = View(
+                view, f"{title}: {rows}, {shorten(params['metric.name'], 30)} {version}", where, score
+            )
+        ranking = rankings[view] = rankings.pop(view)  # So that the latest is last.
         ranking.axes |= dict.fromkeys(key for key in keys if key.startswith(score.replace("score", "axis/")))
         ranking.axes |= dict.fromkeys(key for key in keys if key == "score_without_near")
         if listing["kind"] == "optimization":
@@ -115,7 +119,10 @@ class SavedViews:
             for key, value in params.items():
                 if not key.startswith(("dataset.", "metric.", "program.hash")):
                     ranking.values.setdefault(key, set()).add(value)
-        return view
+
+    def rankings(self, experiment_id: str) -> list[View]:
+        """The one with the latest run first."""
+        return list(reversed(self._rankings.get(experiment_id, {}).values()))
 
     def save(self, experiment_id: str) -> None:
         rankings = self._rankings.get(experiment_id, {})
@@ -179,18 +186,15 @@ def _envelope(name: str, state: Mapping[str, Json], present: str | None) -> str:
     return json.dumps({"name": name, "createdAt": created, "state": json.dumps(merged)})
 
 
-def refresh(experiment: "Experiment") -> dict[str, str]:
-    """Write the views of the experiment's newest runs. Gives the view that ranks each run, oldest run first."""
+def refresh(experiment: "Experiment") -> list[View]:
+    """Write the views of the experiment's newest runs. Gives those that rank runs, the latest first."""
     views, connection = SavedViews(experiment.connection, experiment.registry), experiment.connection
     with connection.errors("read"):
-        runs: Any = connection.client.search_runs([experiment.id], "tags.`tracking.kind` != ''", max_results=1000)
-    found = {}
+        runs = connection.client.search_runs([experiment.id], "tags.`tracking.kind` != ''", max_results=1000)
     for run in reversed(runs):
-        listing = layout.listing(run.data.tags, run.data.params, run.data.metrics)
-        if view := views.note(experiment.id, run.info.run_id, listing):
-            found[run.info.run_id] = view
+        views.note(experiment.id, run.info.run_id, layout.listing(run.data.tags, run.data.params, run.data.metrics))
     views.save(experiment.id)
-    return found
+    return views.rankings(experiment.id)
 
 
 def mark_baseline(experiment: "Experiment", run_id: str) -> None:
