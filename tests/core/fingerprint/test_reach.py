@@ -49,6 +49,18 @@ def test_what_cannot_be_covered_is_named(build, text, words):
     assert any(words in entry for entry in fingerprint(build(text)).unknown)
 
 
+def test_a_file_that_a_constructor_has_read_counts_by_what_was_kept(build, tmp_path):
+    path = tmp_path / "labels"
+    text = f"class M:\n  def __init__(self): self.t = open({str(path)!r}).read()\n  def __call__(s, g, p): return s.t\n"
+    found = []
+    for contents in "ab":
+        path.write_text(contents)
+        found.append(fingerprint(build(text + "m = M()")))
+    assert found[0].digest != found[1].digest and not found[0].unknown
+    assert fingerprint(build(text + "def m(g, p): return M()(g, p)")).unknown
+    assert fingerprint(build(text + "first = M()\ndef m(g, p): return type(first)()(g, p)")).unknown
+
+
 def test_no_method_of_a_users_object_runs():
     ran = []
 

@@ -28,10 +28,11 @@ if TYPE_CHECKING:
     from tracking.core.fingerprint.walk import Walk
 
 _LOCATION = frozenset({"__name__", "__file__", "__package__", "__spec__", "__class__"})
+_FILES = "the files that {} opens"
 _BLIND_SPOTS = {
-    "open": "the files that {} opens",
-    "read_text": "the files that {} opens",
-    "read_csv": "the files that {} opens",
+    "open": _FILES,
+    "read_text": _FILES,
+    "read_csv": _FILES,
     "eval": "the code that {} passes to eval()",
     "exec": "the code that {} passes to exec()",
     "globals": "what {} reads through globals()",
@@ -49,7 +50,9 @@ def cover_function(walk: "Walk", part: Part, function: FunctionType) -> None:
     for use in uses_of(source.code):
         kind, name = use.path[:2]
         built_in = kind == "global" and len(use.path) == 2 and name not in function.__globals__
-        if use.kind == "call" and use.path[-1] in _BLIND_SPOTS and (built_in or "_" in use.path[-1]):
+        blind = use.kind == "call" and use.path[-1] in _BLIND_SPOTS and (built_in or "_" in use.path[-1])
+        # What a constructor read from a file is in the object's attributes by now.
+        if blind and not (_BLIND_SPOTS[use.path[-1]] == _FILES and walk.run.is_finished_set_up(function)):
             walk.unknown(_BLIND_SPOTS[use.path[-1]].format(part.name))
         if kind != "parameter" and name not in _LOCATION:
             _read(walk, part, function, use, read)

@@ -61,6 +61,10 @@ class Run:
     def lacks_model(self, predictor: object) -> bool:
         return scope.own_dict(predictor).get("lm") is None and "lm" not in self.state.slots(predictor)
 
+    def is_finished_set_up(self, function: FunctionType) -> bool:
+        """Whether this is a constructor that the call doesn't run again."""
+        return self.complete and function.__name__ in _SET_UP and not any(key[0] == id(function) for key in self._seen)
+
     def declared(self, value: Any) -> Any:
         """What the object's `__fingerprint__()` returns, or MISSING."""
         if scope.class_member(type(value), "__fingerprint__") is MISSING:
