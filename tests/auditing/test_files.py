@@ -96,6 +96,11 @@ def test_labels_missing_from_train_are_named_but_free_answers_are_not():
     assert "'B', 'c'" in unseen.message
 
 
+def test_a_column_of_fractions_has_no_missing_labels():
+    train = [{"text": f"t{n}", "confidence": ["0.9", "1.0"][n % 2]} for n in range(20)]
+    assert found(audit(train=train, test=[{"text": "u", "confidence": "0.55"}], inputs="text"), "unseen-label") == []
+
+
 def test_empty_inputs():
     [empty] = found(audit(train=rows("a", " ", None, [], 0), test=rows("b"), inputs="text"), "empty")
     assert (empty.target, empty.lines) == ("train", (2, 3, 4))

@@ -1,5 +1,6 @@
 """Every finding on a dataset's splits."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
@@ -12,6 +13,7 @@ from tracking.core.near import Key
 
 ENOUGH_ROWS = 100
 _NOTHING = {"", "[]", "{}"}
+_FRACTION = re.compile(r"-?\d*\.\d*[1-9]\d*")
 _SINGLETON_SHARE = 0.2
 
 
@@ -66,6 +68,8 @@ def _unseen_labels(train: AuditedSplit, target: AuditedSplit) -> list[Finding]:
         del known[""]
         # Where many values occur once, the column holds free answers, and new ones are to be expected.
         if not known or list(known.values()).count(1) > _SINGLETON_SHARE * known.total():
+            continue
+        if any(_FRACTION.fullmatch(label) for label in known):  # A measure, such as a confidence, has no classes.
             continue
         unseen: dict[str, list[int]] = {}
         for index in range(len(target)):

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from tracking.core.documents import shorten
-from tracking.core.errors import DataError
 from tracking.core.failures import RowError
 from tracking.core.hooks import Call
 from tracking.core.measurement import Measurement, original_seconds, scoring
@@ -71,6 +70,6 @@ class Attempt:
 def _encoded(prediction: Any) -> Json:
     try:
         return encode(prediction)
-    except DataError:  # It can still be scored, though never rebuilt.
+    except Exception:  # It can still be scored, though never rebuilt.
         kind = type(prediction)
         return {TYPE: "object", "class": kind.__name__, "module": kind.__module__, "value": shorten(prediction, 2000)}
