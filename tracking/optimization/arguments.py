@@ -83,6 +83,8 @@ def _settings(optimizer: Any, named: Mapping[str, Any]) -> dict[str, Json]:
     own = dict(getattr(optimizer, "__dict__", {}))
     if isinstance(optimizer, dspy.KNNFewShot):
         own["k"] = optimizer.KNN.k
+    if isinstance(optimizer, dspy.GEPA) and (optimizer.auto or optimizer.max_full_evals):
+        del own["max_metric_calls"]  # It is worked out from those in each `compile`.
     if isinstance(optimizer, dspy.BetterTogether):
         for key, stage in own.pop("optimizers").items():
             own |= {key: stage, **{f"{key}.{name}": value for name, value in _settings(stage, {}).items()}}
@@ -102,6 +104,14 @@ def _setting(value: Any, depth: int = 3) -> Json:
     if isinstance(value, list | tuple) and all(isinstance(item, str | int | float) for item in value):
         return plain(value) or None
     return plain(value) if isinstance(value, str | int | float | PurePath) else None
+
+
+def lasting(settings: Json) -> Json:
+    """The settings without those that say only how fast an optimizer works and where it logs."""
+    if not isinstance(settings, dict):
+        return settings
+    passing = ("num_threads", "log_dir", "verbose", "display_progress")
+    return {name: lasting(value) for name, value in settings.items() if name.rpartition(".")[2] not in passing}
 
 
 def takes(optimizer: Any, name: str) -> bool:

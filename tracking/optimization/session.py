@@ -14,7 +14,7 @@ from dspy.teleprompt.bootstrap_finetune import FinetuneTeleprompter
 
 from tracking.core import hooks
 from tracking.core.changes import program_changes
-from tracking.core.errors import LeakageError, OptimizationError
+from tracking.core.errors import LeakageError, OptimizationError, StoreError
 from tracking.core.failures import RowError
 from tracking.core.metrics import as_metric
 from tracking.core.records import MetricRecord, OptimizationSummary, Record, RowResult, TrialOutline
@@ -25,7 +25,7 @@ from tracking.core.usage import Meter, Usage
 from tracking.core.values import Json
 from tracking.evaluation.checks import note_metric
 from tracking.guard.rules import Subject
-from tracking.optimization.arguments import is_dspy
+from tracking.optimization.arguments import is_dspy, lasting
 from tracking.optimization.learning import Learner
 from tracking.optimization.material import Material, Sample
 from tracking.store.traces import trace_link
@@ -51,7 +51,7 @@ class Trial:
 class Session:
     """Starts the parent run. `programs` are those that go in, by `id`, the starting program first. Thread-safe.
 
-    A caller that brings its own `run` has begun it, and has prepared the material.
+    With a `run` of its own, the caller starts it: by `start`, or in a way of its own.
     """
 
     def __init__(
@@ -73,8 +73,6 @@ class Session:
         self._alive: list[Any] = []  # Keeps each `id` unique.
         for subject in programs.values():
             self.learner.inherit(subject)
-        if run is None:
-            material.prepare(self.learner.inherited)
         self.meter = hooks.nested_meter()
         self.judge_meter = Meter()
         self.trials: list[Trial] = []
@@ -98,7 +96,24 @@ class Session:
             material.val.dataset if material.val else train,
         )
         if run is None:
-            experiment.writer.begin(self.run, self.record)
+            self.start()
+
+    def start(self) -> None:
+        self.material.prepare(self.learner.inherited)
+        self.experiment.writer.begin(self.run, self.record)
+
+    @property
+    def identity(self) -> dict[str, Json]:
+        """What must be the same, in any process, for one attempt to go on from another."""
+        programs, outcome = [subject.record for subject in self._subjects.values()], self.record.summary.optimization
+        assert outcome
+        return {
+            "program": [[program.hash, program.behaviour] for program in programs],
+            "model": [list(program.models) for program in programs],
+            "data": [part and part.dataset.hash for part in (self.material.train, self.material.val)],
+            "metric": self.record.metric and self.record.metric.version,
+            "optimizer": [outcome.optimizer, lasting(outcome.settings)],
+        }
 
     def fail(self, problem: Exception) -> None:
         self.problem = self.problem or problem
@@ -204,7 +219,8 @@ class Session:
     def close(self, program: Any, subject: Subject | None, results: Sequence[RowResult], **fields: Any) -> Optimization:
         """End the parent run with the returned program and its rows, if any. `fields` override the summary's."""
         writer, start = self.experiment.writer, self.record
-        writer.wait(self.run)  # For the trials' ids.
+        with contextlib.suppress(StoreError):  # For the trials' ids. The next wait reports a failure.
+            writer.wait(self.run)
         trials = sorted(self.trials, key=lambda trial: trial.number)
         returned = subject.record if subject else start.program
         ranked = self._ranked() if self.material.val else []
@@ -227,9 +243,14 @@ class Session:
         own |= {"lineage": self.learner.origins(subject)} if subject else {}
         own |= {} if results else {"status": "FINISHED"}
         record = complete(dataclasses.replace(start, program=returned), results, **(own | fields))
-        writer.finish(self.run, record)
-        writer.wait(self.run)
-        return Optimization(self.run.run_id, record, program, [Result(t.run.run_id, t.record) for t in trials])
+        result = Optimization(self.run.run_id, record, program, [Result(t.run.run_id, t.record) for t in trials])
+        writer.finish(self.run, dataclasses.replace(record, files=self.experiment.attachments(result)))
+        try:
+            writer.wait(self.run)
+        except StoreError as error:
+            error.result = result
+            raise
+        return result
 
 
 def outline(trial: Trial) -> TrialOutline:

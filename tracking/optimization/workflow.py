@@ -25,7 +25,9 @@ from tracking.optimization.arguments import Arguments, takes
 from tracking.optimization.compiling import Compiling
 from tracking.optimization.material import Material
 from tracking.optimization.session import Session
+from tracking.store.calls import journaled_calls
 from tracking.store.experiment import Experiment
+from tracking.store.writer import Run
 
 
 def optimize(
@@ -55,7 +57,8 @@ def optimize(
     owner = next(cls for cls in kind.__mro__ if "compile" in vars(cls))
     if not issubclass(owner, dspy.teleprompt.Teleprompter):  # Nothing stands in front of its `compile`.
         call = functools.partial(Compiling(session).on_compile, kind.compile, owner, optimizer, program, **kwargs)
-    with terminable():
+    with terminable(), journaled_calls(experiment, session.identity, resume=resume):
+        session.start()
         tuned = given.outcome(_compile(session, call, strict=True))
         with _keeping(tuned):
             if not callable(tuned):
@@ -92,7 +95,9 @@ def observe(experiment: Experiment, original: hooks.Call, owner: type, optimizer
         given = Arguments(original, optimizer, args, kwargs)
         if not given.programs or inspect.iscoroutinefunction(inspect.unwrap(original)):
             raise ConfigError("It is async." if given.programs else "It was given no program.")
-        session = _open(experiment, given, given.train, given.val, given.metric, strict=False)
+        opened = _open(experiment, given, given.train, given.val, given.metric, strict=False)
+        opened.start()
+        session = opened
     if session is None:
         with hooks.Scope().active():  # Its scoring on training rows is not an evaluation to refuse.
             return original(optimizer, *args, **kwargs)
@@ -130,9 +135,9 @@ def _open(
         if metric:
             check_gold_types(contents, [*train_rows, *val_rows], strict=strict)
         material = Material(guard, train_rows, val_rows)
-        session = Session(material, type(given.optimizer).__name__, given.settings, subjects, metric)
-    material.use_train()
-    return session
+        material.use_train()
+        name = type(given.optimizer).__name__
+        return Session(material, name, given.settings, subjects, metric, run=Run(experiment.id))
 
 
 def _task_model(given: Arguments) -> AbstractContextManager[None]:
