@@ -249,7 +249,8 @@ def _find_class(data: Json) -> Any:
 
 
 def _all_classes(root: type, seen: set[int]) -> Iterator[type]:
-    for cls in type.__subclasses__(root):
+    subclasses: list[type] = type.__subclasses__(root)
+    for cls in subclasses:
         if id(cls) not in seen:
             seen.add(id(cls))
             yield cls

@@ -60,7 +60,7 @@ def _journals(folder: Path) -> list[Path]:
 def _to_resume(journals: list[Path], key: str, parts: Mapping[str, str]) -> Path | None:
     same = next((path for path in journals if path.stem.endswith(key)), None)
     if same is None and journals and journals[0].suffix == _OPEN:
-        before = next(read_lines(journals[0]), {})
+        before: Json = next(read_lines(journals[0]), {})
         changed = [name for name in parts if before.get(name) != parts[name]]
         raise ConfigError(
             f"The unfinished optimization can't be resumed, because its {' and '.join(changed)} changed. "

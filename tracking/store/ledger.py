@@ -62,7 +62,8 @@ class Ledger:
     def read_new(self) -> list[str]:
         """The entries that this object has not yet returned or appended. If it raises, none has been consumed."""
         page, used, found = self._page, self._used, []
-        params, older = self._read(page), []
+        older: list[str] = []
+        params = self._read(page)
         if self._checkpoint and (page, used) == (self.root, 0):
             page, older = self._read_checkpoints(self._checkpoint)
             params = self._read(page)

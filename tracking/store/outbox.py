@@ -6,6 +6,7 @@ owner holds a lock on it, which the system releases when the owner dies.
 
 import contextlib
 import dataclasses
+import os
 import shutil
 import threading
 import time
@@ -34,6 +35,8 @@ class Box:
         self.folder = folder
         self._owner = FileLock(folder.with_suffix(".lock"), blocking=False, thread_local=False)
         self._owner.acquire()
+        folder.mkdir(exist_ok=True)
+        self._process = os.getpid()
         self._lock = threading.Lock()
         self._journals: dict[str, Journal] = {}
         self._count = max((int(path.stem) for path in self.files(".letter")), default=0)
@@ -79,11 +82,16 @@ class Box:
         (self.folder / f"{run.id}.journal").unlink(missing_ok=True)
 
     @property
-    def has_open_runs(self) -> bool:
-        return bool(self._journals)
+    def is_intact(self) -> bool:
+        """False once someone has deleted its lock file, after which it would pass for abandoned."""
+        return os.path.exists(self._owner.lock_file)
 
     def release(self, *, discard: bool = False) -> None:
         """Give the box up, and delete it if it is empty."""
+        if os.getpid() != self._process:  # A forked child.
+            return
+        for journal in self._journals.values():
+            journal.close()
         gone = discard or not names_in(self.folder)
         if gone:
             shutil.rmtree(self.folder, ignore_errors=True)

@@ -97,7 +97,7 @@ def select_runs(
         chosen = chosen.where((having if value is None else having.where(tag.value == value)).exists())
     with engine.connect() as database:
         rows = database.execute(chosen.order_by(runs.start_time.desc(), runs.run_uuid).limit(limit))
-        found = {row[0]: Listed(*row, {}, {}, {}) for row in rows}  # type: ignore[call-arg]
+        found = {row[0]: Listed(*row, {}, {}, {}) for row in rows}
         ids = sorted(found)
         for field, source in enumerate((_TAGS, _PARAMS, _METRICS), Listed._fields.index("tags")):
             query = select(source).where(source.c.run_uuid.in_(bindparam("ids", expanding=True)))

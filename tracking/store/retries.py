@@ -69,6 +69,6 @@ def _install() -> None:
             raise outcome
         return outcome
 
-    rest_utils._get_http_response_with_retries = request  # type: ignore[attr-defined,assignment]
+    rest_utils._get_http_response_with_retries = request  # type: ignore[attr-defined]
     # It logs a traceback for each database error, which we report ourselves, once.
     logging.getLogger("mlflow.store.db.utils").addFilter(lambda _: _reply_seconds.get() is None)

@@ -81,6 +81,7 @@ class Writer:
             return
         for relative in list(root.relatives.values()):
             relative.run_id = relative.run_id or relative.id
+        later = "is back" if isinstance(failure, OutageError) else "takes them"
         try:
             with self._courier.changed:
                 self._registry.backlog.secure()
@@ -88,11 +89,11 @@ class Writer:
                     if not letter.synced:
                         self._own_box().put(letter, sync=True)
         except OSError as error:
+            self._told.add(later)
             raise StoreError(
                 f"{failure} The outbox {self._outbox} can't take the run either: {_advice(error)} "
                 "It is kept in memory, and tried again while this process lives."
             ) from error
-        later = "is back" if isinstance(failure, OutageError) else "takes them"
         self._tell(
             later,
             f"{failure} Work goes on, and nothing is lost: runs wait in {self._outbox}, and are delivered when the "
@@ -131,7 +132,9 @@ class Writer:
         return [letter for letter in self._courier.waiting(root) if letter]
 
     def _own_box(self) -> Box:
-        self._box = self._box or Box.new(self._outbox)
+        if self._box is None or not self._box.is_intact:
+            self._box = Box.new(self._outbox)
+            weakref.finalize(self, self._box.release).atexit = False  # `_finish_writing` comes first.
         return self._box
 
     def _post(self, letter: Letter) -> None:
@@ -152,9 +155,6 @@ class Writer:
             self._box.remove(letter)
         if not self._courier.waiting():
             self._told -= {"is back", "takes them"}
-            if self._box and not self._box.has_open_runs:
-                self._box.release()
-                self._box = None
 
     def _withdraw(self, run: Run) -> None:
         """Forget a run that never started."""
@@ -177,6 +177,8 @@ def _finish_writing() -> None:
         for root in writer._courier.roots():
             if writer._courier.wait(root, _PATIENCE):
                 break
+        if writer._box and not writer._courier.waiting():
+            writer._box.release()
 
 
 def _forget_parents_work() -> None:
