@@ -12,6 +12,7 @@ from typing import Any
 
 import dspy
 
+from tracking.core.overrides import overriding
 from tracking.core.secrets import without_secrets
 from tracking.core.values import Json
 
@@ -33,7 +34,7 @@ class Replay:
             self._answers[key].append(answer)
 
     def active(self) -> AbstractContextManager[None]:
-        return dspy.context(**{_SETTING: self})
+        return overriding(_SETTING, self)
 
     def recall(self, key: str, lm: Any, call: Any) -> Any:
         from dspy.clients import execution

@@ -89,7 +89,9 @@ def _encode_typed(value: Any, depth: int) -> Json:
         return {TYPE: "example", "value": _encode(dict(value.items()), depth)}
     if _is(value, "pydantic.main", "BaseModel"):
         private = value.__pydantic_private__
-        return instance("model", dict(iter(value)), **({"private": _encode(private, depth)} if private else {}))
+        fields = {**vars(value), **(value.__pydantic_extra__ or {})}  # Iterating `dspy.Reasoning` gives characters.
+        fields = {name: item for name, item in fields.items() if not name.startswith("_")}
+        return instance("model", fields, **({"private": _encode(private, depth)} if private else {}))
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return instance("dataclass", {field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
     if _is(value, "PIL.Image", "Image"):

@@ -25,10 +25,12 @@ class Delivery:
         self._views = SavedViews(connection, registry)
         self._connection = connection
         self._client = connection.client
+        self._names: weakref.WeakKeyDictionary[Run, str] = weakref.WeakKeyDictionary()
         self._in_doubt: weakref.WeakSet[Run] = weakref.WeakSet()
 
     def deliver(self, letter: Letter) -> None:
         note_git(letter.run.root)
+        self._names[letter.run] = letter.name
         self._connection.persist(lambda: self._deliver(letter))
         self._views.delivered(letter.run.experiment, letter.run.run_id, letter.update.listing)
 
@@ -90,6 +92,8 @@ class Delivery:
         tags = {**tags, **(run.root.git or {}), **run.tags, ID_TAG: run.id, "mlflow.user": current_user()}
         if run.parent:
             tags["mlflow.parentRunId"] = run.parent.run_id
+            # A table that is sorted by score is flat, and there every optimization's trials have the same names.
+            tags["tracking.optimization"] = f"{self._names.get(run.root, '')} {run.root.run_id[:8]}".strip()
         if run.begun:
             self._in_doubt.add(run)
         run.begun = True
