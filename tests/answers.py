@@ -42,3 +42,9 @@ def _lenient(gold, pred):
 
 lenient = tracking.metric(_lenient, version="2", name="match")
 lenient_under_the_old_label = tracking.metric(_lenient, version="1", name="match")
+
+ROWS = questions(40)
+
+
+def run(tracker, right=(), metric=strict, rows=ROWS, shouted=(), crashing=(), **options):
+    return tracker.evaluate(Answering(right, shouted, crashing), rows, metric, num_threads=1, **options)

@@ -12,6 +12,7 @@ from tracking.core.results import Result
 from tracking.core.values import Json
 
 Verdict = Literal["better", "worse", "inconclusive", "incomparable"]
+_ALPHA = 0.05
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Change:
     rows: int = 0
     rows_needed: int | None = None
     higher_is_better: bool = True
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value is not None and self.p_value < _ALPHA
 
     @property
     def drop(self) -> float:

@@ -13,7 +13,6 @@ from tracking.core.documents import plural
 from tracking.core.results import Result
 from tracking.core.statistics import holm, paired_difference
 
-ALPHA = 0.05
 _ROUNDING = 1e-12
 
 
@@ -24,18 +23,22 @@ def compare_pair(a: Result, b: Result) -> Comparison:
     assert a.metric
     theirs = {row.id: row for row in b.rows}
     pairs = [RowChange(row, theirs[row.id]) for row in a.rows]
-    repeated = repeated_answers(pairs, a.metric)
-    unsteady = sum(abs(pair.delta) > _ROUNDING for pair in repeated)
-    if unsteady and _significant(_measure(repeated)):
-        return _incomparable(a, b, [drift(a.metric, unsteady)])
-
     names = dict.fromkeys(name for pair in pairs for name in pair.a.axes if name in pair.b.axes)
-    axes = [_measure(pairs, name, a.metric.axis(name).higher_is_better) for name in names]
+    score = _measure(pairs)
+    axes = _corrected([_measure(pairs, name, a.metric.axis(name).higher_is_better) for name in names])
+
+    repeated = repeated_answers(pairs, a.metric)
+    if unsteady := sum(map(_differs, repeated)):
+        # Where no other row differs, any significant change is the metric's doing.
+        witnesses = [score, *axes] if unsteady == sum(map(_differs, pairs)) else [_measure(repeated)]
+        if any(change.significant for change in witnesses):
+            return _incomparable(a, b, [drift(a.metric, unsteady)])
+
     apart = [pair for pair in pairs if not (pair.a.near or pair.b.near)]
     changed = [pair for pair in pairs if abs(pair.delta) > _ROUNDING or pair.a.passed != pair.b.passed]
     return replace(
-        _described(a, b, _judge(_measure(pairs), a, b)),
-        axes={name: _judge(change, a, b) for name, change in zip(names, _corrected(axes), strict=True)},
+        _described(a, b, _judge(score, a, b)),
+        axes={name: _judge(change, a, b) for name, change in zip(names, axes, strict=True)},
         without_near=_judge(_measure(apart), a, b) if 0 < len(apart) < len(pairs) else None,
         changed=sorted(changed, key=lambda pair: -abs(pair.delta)),
         notes=list(_notes(a, b, len(pairs) - len(apart), unsteady)),
@@ -48,6 +51,11 @@ def leaderboard(comparisons: Sequence[Comparison]) -> Leaderboard:
     return Leaderboard(
         [each if each.obstacles else replace(each, score=_judge(next(scores), each.a, each.b)) for each in comparisons]
     )
+
+
+def _differs(pair: RowChange) -> bool:
+    axes = [value - pair.b.axes[name] for name, value in pair.a.axes.items() if name in pair.b.axes]
+    return any(abs(change) > _ROUNDING for change in (pair.delta, *axes))
 
 
 def _measure(pairs: Sequence[RowChange], axis: str | None = None, higher_is_better: bool = True) -> Change:
@@ -71,13 +79,9 @@ def _corrected(changes: Sequence[Change]) -> list[Change]:
     return [replace(change, p_value=p_value) for change, p_value in zip(changes, adjusted, strict=True)]
 
 
-def _significant(change: Change) -> bool:
-    return change.p_value is not None and change.p_value < ALPHA
-
-
 def _judge(change: Change, a: Result, b: Result) -> Change:
     """Rows that helped to choose a program flatter it, so it can't win on them, on whichever side it stands."""
-    if not _significant(change):
+    if not change.significant:
         return replace(change, verdict="inconclusive")
     if (a if change.drop > 0 else b).is_selection_score:
         return replace(change, verdict="inconclusive", rows_needed=None)

@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from tracking.core.documents import Block, Code, Heading, Table, plural, shorten
-from tracking.core.records import RowResult
 from tracking.core.results import Result
-from tracking.core.values import TYPE, decode
-from tracking.core.views import fields, number, qualified_score, span
+from tracking.core.views import answer, bare, fields, number, qualified_score, span
 
 if TYPE_CHECKING:
     from tracking.comparing.comparison import Change, Comparison, Leaderboard, RowChange
@@ -118,10 +116,10 @@ def _statistics(change: "Change") -> list[str]:
 def _rows(title: str, rows: Sequence["RowChange"]) -> list[Block]:
     lines = [
         [
-            fields(row.a.inputs, 60),
-            fields(row.a.gold, 30),
-            _answer(row.a),
-            _answer(row.b),
+            fields(bare(row.a.encoded_inputs), 60),
+            fields(bare(row.a.encoded_gold), 30),
+            answer(row.a, 30),
+            answer(row.b, 30),
             f"{number(row.a.score)} -> {number(row.b.score)}",
         ]
         for row in rows[:_MOST_ROWS]
@@ -129,12 +127,3 @@ def _rows(title: str, rows: Sequence["RowChange"]) -> list[Block]:
     more = [f"… and {len(rows) - _MOST_ROWS:,} more"] if len(rows) > _MOST_ROWS else []
     table = Table(["inputs", "gold", "a", "b", "score"], lines)
     return [Heading(f"{title}: {plural(len(rows), 'row')}"), table, *more] if rows else []
-
-
-def _answer(row: RowResult) -> str:
-    if not row.predicted:
-        return shorten(row.error, 30)
-    encoded = row.encoded_prediction
-    # Rebuilding a `dspy.Prediction` would import DSPy, which takes longer than the whole comparison.
-    bare = encoded["value"] if isinstance(encoded, dict) and encoded.get(TYPE) == "prediction" else encoded
-    return fields(decode(bare, strict=False), 30)

@@ -48,10 +48,9 @@ def against_first(experiment: Experiment, runs: Sequence[Reference], metric: Sco
     rescorer = Rescorer(experiment, metric)
     # A judge costs money, so nothing is re-scored that could not be compared afterwards.
     hashes = [run.dataset and run.dataset.hash for run in logged]
-    wanted = [
-        own == hashes[0] and hashes.count(own) > 1 and run.summary.coverage == "full" and _answered(run)
-        for run, own in zip(logged, hashes, strict=True)
-    ]
+    wanted = [answered(run) and own == hashes[0] for run, own in zip(logged, hashes, strict=True)]
+    if not (wanted[0] and any(wanted[1:])):
+        return _paired(logged, logged)
 
     def under(bring: Callable[[Result], Result]) -> list[Comparison]:
         return _paired(logged, [bring(run) if usable else run for run, usable in zip(logged, wanted, strict=True)])
@@ -60,8 +59,10 @@ def against_first(experiment: Experiment, runs: Sequence[Reference], metric: Sco
     return under(rescorer.anew) if any(map(_drifted, comparisons)) else comparisons
 
 
-def _answered(run: Result) -> bool:
-    return bool(run.rows) and all(row.predicted or row.score is not None for row in run.rows)
+def answered(run: Result) -> bool:
+    """Whether re-scoring would give this run a held-out score."""
+    whole = run.summary.coverage == "full" and bool(run.rows)
+    return whole and all(row.predicted or row.score is not None for row in run.rows)
 
 
 def _drifted(comparison: Comparison) -> bool:
