@@ -1,3 +1,4 @@
+import functools
 import json
 import warnings
 
@@ -5,19 +6,15 @@ import dspy
 import pytest
 
 import tracking
-from tests.answers import Answering, lenient, questions, strict
-from tests.tickets import exact, program
+from tests import answers
+from tests.answers import ROWS, lenient, questions, strict
+from tests.tickets import exact, program, tickets
 from tracking.core.statistics import paired_difference
-
-ROWS = questions(40)
 
 
 @pytest.fixture
 def run(tracker):
-    def run(right, metric=strict, rows=ROWS, shouted=(), crashing=(), **options):
-        return tracker.evaluate(Answering(right, shouted, crashing), rows, metric, num_threads=1, **options)
-
-    return run
+    return functools.partial(answers.run, tracker)
 
 
 def test_a_clear_gain_is_better_and_its_reverse_worse(tracker, run):
@@ -98,8 +95,6 @@ def test_failure_scores_must_agree_where_a_row_failed(tracker, run):
 
 
 def test_a_selection_score_wins_on_neither_side(tracker, model):
-    from tests.tickets import tickets
-
     rows = tickets()
     data = tracker.register("tickets", train=rows[:80], val=rows[80:130], test=rows[130:180])
     optimizer = dspy.BootstrapFewShotWithRandomSearch(exact, max_labeled_demos=80, num_candidate_programs=1)
