@@ -103,6 +103,7 @@ DIFFER = {
     "item getter": "f = operator.itemgetter(«1|2»)\ndef m(g, p): return f(p)",
     "declared": "class M:\n  def __fingerprint__(self): return {'t': «1|2»}\nm = M()",
     "token that is no secret": "EOS_TOKEN = '«<end_of_text>|<end_of_turn>»'\ndef m(g, p): return EOS_TOKEN in p",
+    "token that is a word": "STOP_TOKEN = '«finished|complete»'\ndef m(g, p): return STOP_TOKEN in p",
     "headers that are no secret": "HEADERS = ['«Summary|Details»']\ndef m(g, p): return HEADERS[0] in p",
     "label that is no secret": "T = {'reset_password': '«account_access|account_safety»'}\nm = lambda g, p: T[g]",
     "DSPy setting": "m = dspy.evaluate.SemanticF1(threshold=«0.5|0.6»)",
