@@ -61,7 +61,7 @@ def test_every_problem_is_named_at_once_with_line_and_nearest_name(folder):
         ("optimizer={name: KNNFewShot, settings: {k: 2}}", "vectorizer: Missing"),
         ("optimizer={name: BetterTogether, optimizers: {p: SIMBA}}", "step 'w'"),
         ("evaluation.settings.num_thread=2", "Did you mean 'num_threads'?"),
-        ("search.n_trials=3", "Unknown key"),
+        ("search.n_trials=3", "search.space: Missing"),
     ],
 )
 def test_a_mistake_is_one_problem(folder, override, message):

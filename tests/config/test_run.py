@@ -25,7 +25,7 @@ OPTIMIZERS = {
     "KNNFewShot": "settings: {k: 3, vectorizer: parts.py:embed, max_bootstrapped_demos: 0}",
     "Ensemble": f"settings: {{reduce_fn: 'dspy:majority'}}, compile: {{programs: [{MEMBER}, {MEMBER}]}}",
     "BetterTogether": "compile: {strategy: a -> b}, optimizers: {a: {name: LabeledFewShot, compile: {sample: false}},"
-    f" b: {{name: GEPA, settings: {{max_metric_calls: 15, reflection_lm: {HELPER}}}}}}}",
+    f" b: {{name: GEPA, settings: {{max_metric_calls: 15, skip_perfect_score: false, reflection_lm: {HELPER}}}}}}}",
 }
 # These have tests of their own below.
 OTHERS = {"AvatarOptimizer", "BootstrapFinetune", "ReAnchor"}
@@ -109,7 +109,8 @@ def test_without_an_optimizer_the_program_is_evaluated_on_test(folder, uri):
         result = CliRunner().invoke(run, [str(folder.file), *options], catch_exceptions=False)
     rows, _, ending = result.stdout.partition("\nRows\n")[2].partition("\nTest score ")
     assert rows.count("0.250") == 2
-    assert ending == f"with stand-in/nearest-demo: 0.250\nTo see the runs: mlflow ui --backend-store-uri {uri}\n"
+    assert ending == "with stand-in/nearest-demo: 0.250\n"
+    assert "See it with: tracking ui " in result.stderr
     assert result.stderr.count("raise ValueError('no luck')") == 6
 
 

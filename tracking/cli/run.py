@@ -1,11 +1,12 @@
 """`tracking run`: the job that a YAML file declares."""
 
-import json
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
+
+from tracking.cli.options import emit, json_option
 
 
 @click.command()
@@ -14,18 +15,28 @@ import click
 @click.option("--uri", help="The MLflow store. By default the file's, else MLFLOW_TRACKING_URI, else ./mlflow.db.")
 @click.option("--resume", is_flag=True, help="Finish an interrupted job, reusing the rows that it paid for.")
 @click.option("--save", type=click.Path(dir_okay=False, path_type=Path), help="A .json file for the optimized program.")
-@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+@click.option("--workers", type=click.IntRange(1), default=1, help="How many processes run a search's trials.")
+@click.option("--assist", is_flag=True, hidden=True)
+@json_option
 def run(
-    file: Path, overrides: tuple[str, ...], uri: str | None, resume: bool, save: Path | None, as_json: bool
+    file: Path,
+    overrides: tuple[str, ...],
+    uri: str | None,
+    resume: bool,
+    save: Path | None,
+    workers: int,
+    assist: bool,
+    as_json: bool,
 ) -> None:
-    """Evaluate, optimize and compare, as a YAML file declares."""
+    """Evaluate, optimize or search, and compare, as a YAML file declares."""
+    from tracking.config.crew import ENDED_SEARCH, Crew
     from tracking.config.loading import load_job
 
+    arguments = [f"--uri={uri}"] * bool(uri) + [f"--set={override}" for override in overrides] + ["--", str(file)]
     # Optimizers and the user's own code print as they go, and stdout is for results.
     with redirect_stdout(sys.stderr), load_job(file, overrides) as job:
-        outcome = job.run(uri, resume=resume, save=save)
-    if as_json:
-        click.echo(json.dumps(outcome.to_json(), indent=2, allow_nan=False))
-        click.echo(outcome.blocks()[-1], err=True)
-    else:
-        click.echo(str(outcome))
+        if assist:
+            sys.exit(ENDED_SEARCH if job.assist(uri) else 0)
+        outcome = job.run(uri, resume=resume, save=save, crew=Crew(workers - 1, arguments) if workers > 1 else None)
+    emit(outcome, as_json)
+    click.echo(outcome.where_to_see, err=True)

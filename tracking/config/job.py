@@ -1,17 +1,21 @@
 """The job of `tracking run`: register, evaluate, optimize, evaluate again, compare."""
 
 import sys
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import dspy
 
 import tracking
+from tracking.config.crew import Crew
 from tracking.config.data import Data
 from tracking.config.optimizers import Plan
 from tracking.config.outcome import Outcome
 from tracking.config.schema import EvaluationSettings
+from tracking.config.search import SearchPlan
 from tracking.core.documents import printable
 from tracking.core.errors import ConfigError, IncompleteEvaluationError
 
@@ -26,45 +30,80 @@ class Job:
     metric: Any
     plan: Plan | None
     settings: EvaluationSettings
+    adapter: Any = None
+    search: SearchPlan | None = None
 
-    def run(self, uri: str | None = None, *, resume: bool = False, save: Path | None = None) -> Outcome:
-        """Do the job. `uri` replaces the file's, `resume` reuses what earlier runs paid for, and `save` is a file
-        for the optimized program.
+    def run(
+        self, uri: str | None = None, *, resume: bool = False, save: Path | None = None, crew: Crew | None = None
+    ) -> Outcome:
+        """Do the job. `uri` replaces the file's, `resume` reuses what earlier runs paid for, `save` is a file for the
+        optimized program, and `crew` are more processes for a search.
         """
         if save:
             self._check_saving(save)
+        if crew and not self.search:
+            raise ConfigError("--workers is for a file with a `search`. For more threads, set num_threads.")
         again = {"resume": True} if resume else {}
+        with self._opened(uri) as (tracker, data):
+            outcome = Outcome(tracker, self.model.model, data, self.settings.display_table)
+            if self.search:
+                with (crew or Crew()).at_work() as others:
+                    tuned = self._search(tracker, data)
+                    # Each look at the test split counts, so it is left to the worker that ended the search.
+                    evaluates = not tuned.joined or others.ended_search()
+                before = self._evaluate(tracker, self.program, data, "starting program", again) if evaluates else None
+            elif self.plan:
+                optimizer, student = self.plan.optimizer(data), self.plan.student(self.program, self.model)
+                # First, because some optimizers change the program that they are given.
+                before = self._evaluate(tracker, self.program, data, "starting program", again)
+                options = {"metric": self.plan.metric, **again, **self.plan.compile}
+                tuned = tracker.optimize(optimizer, student, data, **options)
+            else:
+                return replace(outcome, before=self._evaluate(tracker, self.program, data, None, again))
+            if save:
+                tuned.program.save(save)
+            if before is None:
+                return replace(outcome, optimization=tuned)
+            after = self._evaluate(tracker, tuned.program, data, "optimized program", again)
+        comparison = tracker.compare(before, after)
+        return replace(outcome, before=before, optimization=tuned, after=after, comparison=comparison)
+
+    def assist(self, uri: str | None) -> bool:
+        """Take part in the search alone, and say whether this process was the one to end it."""
+        with self._opened(uri) as (tracker, data):
+            return not self._search(tracker, data).joined
+
+    @contextmanager
+    def _opened(self, uri: str | None) -> Iterator[tuple[Any, Any]]:
         tracker = tracking.Tracker(self.experiment, uri=uri or self.uri)
         data = tracker.register(self.data.section.name or self.experiment, **self.data.registration())
         shared = self.settings.model_dump(include={"num_threads", "provide_traceback"}, exclude_none=True)
-        with dspy.context(lm=self.model, **shared):
-            optimizer = self.plan and self.plan.optimizer(data)
-            # First, because some optimizers change the program that they are given.
-            before = self._evaluate(tracker, self.program, data, "starting program" if self.plan else None, again)
-            outcome = Outcome(self.experiment, tracker.uri, self.model.model, data, self.settings.display_table, before)
-            if self.plan is None:
-                return outcome
-            student = self.plan.members or self.program
-            tuned = tracker.optimize(optimizer, student, data, metric=self.plan.metric, **again, **self.plan.compile)
-            if save:
-                tuned.program.save(save)
-            after = self._evaluate(tracker, tuned.program, data, "optimized program", again)
-        return outcome.optimized(tuned, after, tracker.compare(before, after))
+        with dspy.context(lm=self.model, **shared, **({"adapter": self.adapter} if self.adapter else {})):
+            yield tracker, data
+
+    def _search(self, tracker: Any, data: Any) -> Any:
+        assert self.search
+        build = self.search.build(data, self.metric)
+        return tracker.search(build, data, self.metric, **self.search.options(self.program), **self._options)
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        options = self.settings.model_dump(include={"num_threads", "max_errors", "failure_score"}, exclude_none=True)
+        return options | (
+            {} if self.settings.display_progress is None else {"progress": self.settings.display_progress}
+        )
 
     def _check_saving(self, path: Path) -> None:
-        if self.plan is None:
-            raise ConfigError("--save writes the optimized program, and the file has no optimizer.")
-        if issubclass(self.plan.kind, dspy.KNNFewShot | dspy.Ensemble):
+        if not (self.plan or self.search):
+            raise ConfigError("--save writes the optimized program, and the file has no optimizer or search.")
+        if self.plan and issubclass(self.plan.kind, dspy.KNNFewShot | dspy.Ensemble):
             raise ConfigError(f"DSPy can't load what {self.plan.kind.__name__} returns from JSON. Leave out --save.")
         if path.suffix != ".json" or not path.parent.is_dir():
             raise ConfigError(f"--save takes a .json file in a folder that exists; got {path}.")
 
     def _evaluate(self, tracker: Any, program: Any, data: Any, name: str | None, again: dict[str, bool]) -> Any:
-        options = self.settings.model_dump(include={"num_threads", "max_errors", "failure_score"}, exclude_none=True)
-        if self.settings.display_progress is not None:
-            options["progress"] = self.settings.display_progress
         try:
-            result = tracker.evaluate(program, data.test, self.metric, name=name, **again, **options)
+            result = tracker.evaluate(program, data.test, self.metric, name=name, **again, **self._options)
         except IncompleteEvaluationError as error:
             self._show_tracebacks(error.result)
             raise

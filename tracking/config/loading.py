@@ -16,6 +16,7 @@ from tracking.config.judging import choose_metric
 from tracking.config.optimizers import plan_optimizer
 from tracking.config.problems import Problems
 from tracking.config.schema import EvaluationSection, File
+from tracking.config.search import plan_search
 from tracking.core.errors import suggest
 
 _SQLITE = "sqlite:///"
@@ -35,7 +36,7 @@ def load_job(path: str | Path, overrides: Sequence[str] = ()) -> Iterator[Job]:
 def _build(document: Document, importer: Importer) -> Job:
     problems = Problems(document)
     values = document.values
-    data = model = program = metric = plan = evaluation = None
+    data = model = program = metric = plan = evaluation = search = None
     with problems.at(()):
         file = problems.validate(File, values, ())
     with problems.at(("evaluation",)):
@@ -61,9 +62,20 @@ def _build(document: Document, importer: Importer) -> Job:
                 problems.add(("data", "val"), "Optimizing needs `train` with `val` or `fractions`, or else `rows`.")
     if data and program is not None:
         _check_inputs(problems, data, program)
+    if values.get("search") is not None:
+        with problems.at(("search",)):
+            search = plan_search(builder, values["search"], importer, data)
+        if data and not data.has_validation:
+            problems.add(("data", "val"), "A search needs `train` with `val` or `fractions`, or else `rows`.")
     problems.raise_any()
+    if search:
+        # Only now, so that a problem of the file itself is not repeated for each value in the space.
+        with dspy.context(lm=model):
+            search.check(problems, metric)
+        problems.raise_any()
     assert data and model and evaluation
-    return Job(file.experiment, _anchored(file.uri, document), data, model, program, metric, plan, evaluation.settings)
+    uri, adapter = _anchored(file.uri, document), getattr(dspy, file.adapter)() if file.adapter else None
+    return Job(file.experiment, uri, data, model, program, metric, plan, evaluation.settings, adapter, search)
 
 
 def _check_inputs(problems: Problems, data: Data, program: Any) -> None:

@@ -1,7 +1,6 @@
 """What a job found, as text and as JSON."""
 
 import dataclasses
-import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,48 +8,49 @@ from tracking.core.documents import Block, Displayable, Heading
 from tracking.core.rows import Dataset
 from tracking.core.secrets import scrub
 from tracking.core.views import number, rows_view
+from tracking.store.links import where_to_see
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Outcome(Displayable):
-    """Without an optimizer there is only `before`. `table_rows` is how many rows of the last evaluation to show."""
+    """Without an optimizer there is only `before`, and where another worker ended a search only `optimization`.
 
-    experiment: str
-    uri: str
+    `table_rows` is how many rows of the last evaluation to show.
+    """
+
+    tracker: Any
     model: str
     dataset: Dataset
     table_rows: int
-    before: Any
+    before: Any = None
     optimization: Any = None
     after: Any = None
     comparison: Any = None
 
-    def optimized(self, optimization: Any, after: Any, comparison: Any) -> "Outcome":
-        return dataclasses.replace(self, optimization=optimization, after=after, comparison=comparison)
-
     @property
-    def ui_command(self) -> str:
-        return f"mlflow ui --backend-store-uri {shlex.quote(scrub(self.uri))}"
+    def where_to_see(self) -> str:
+        return where_to_see(self.tracker.experiment, (self.optimization or self.before).run_id)
 
     def blocks(self) -> Sequence[Block]:
-        blocks = [*self.dataset.blocks(), *self.before.blocks()]
-        if self.optimization:
-            blocks += [*self.optimization.blocks(), *self.after.blocks(), *self.comparison.blocks()]
+        parts = (self.dataset, self.before, self.optimization, self.after, self.comparison)
+        blocks = [block for part in parts if part is not None for block in part.blocks()]
+        if self.before is None:
+            return [*blocks, "Another worker ended the search, and it scores the winner on test."]
         if self.table_rows:
-            blocks += [Heading("Rows"), *rows_view((self.after or self.before).rows[: self.table_rows])]
+            blocks += [Heading("Rows"), *rows_view((self.after or self.before).rows, most=self.table_rows)]
         scores = " -> ".join(number(result.score) for result in (self.before, self.after) if result is not None)
         verdict = f", {self.comparison.verdict}" if self.comparison else ""
-        blocks.append(Heading(f"Test score with {self.model}: {scores}{verdict}"))
-        if self.uri.startswith(("http://", "https://")):
-            return [*blocks, f"To see the runs, open {scrub(self.uri)}"]
-        return [*blocks, f"To see the runs: {self.ui_command}"]
+        # A search may have chosen another model.
+        chosen = [model["model"] for model in self.after.program_record.models] if self.after else []
+        models = " -> ".join(dict.fromkeys([self.model, ", ".join(dict.fromkeys(chosen)) or self.model]))
+        return [*blocks, Heading(f"Test score with {models}: {scores}{verdict}")]
 
     def to_json(self) -> dict[str, Any]:
         sizes = {name: len(split) for name, split in self.dataset.splits.items()}
         parts = {name: getattr(self, name) for name in ("before", "optimization", "after", "comparison")}
         return {
-            "experiment": self.experiment,
-            "uri": scrub(self.uri),
+            "experiment": self.tracker.name,
+            "uri": scrub(self.tracker.uri),
             "model": self.model,
             "dataset": {"name": self.dataset.name, "version": self.dataset.version, "rows": sizes},
             **{name: None if part is None else part.to_json() for name, part in parts.items()},

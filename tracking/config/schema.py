@@ -204,6 +204,40 @@ class EvaluationSection(Section):
     settings: EvaluationSettings = EvaluationSettings()
 
 
+class Range(Section):
+    """Whole numbers if both ends and the step are written as such."""
+
+    low: int | FiniteFloat
+    high: int | FiniteFloat
+    step: Annotated[int | FiniteFloat, Field(gt=0)] | None = None
+    log: bool = False
+
+
+class PartSection(Section):
+    """A sampler or a pruner."""
+
+    short_form = "name"
+
+    name: Text
+    settings: Settings = {}
+
+
+class SearchSection(Section):
+    space: Annotated[dict[str, Any], Field(min_length=1)]
+    n_trials: PositiveInt | None = None
+    max_calls: PositiveInt | None = None
+    max_tokens: PositiveInt | None = None
+    timeout: Annotated[FiniteFloat, Field(gt=0)] | None = None
+    objectives: Texts = ["score"]
+    sampler: PartSection | None = None
+    pruner: PartSection | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    study: Text | None = None
+    from_study: Text | None = None
+    storage: Text | None = None
+    heartbeat: PositiveInt | None = None
+
+
 class File(Section):
     """Sections are validated one by one, so that a problem in one doesn't hide those in another."""
 
@@ -213,5 +247,7 @@ class File(Section):
     model: Any
     program: Any
     metric: Any = None
+    adapter: Literal["XMLAdapter", "JSONAdapter", "ChatAdapter"] | None = None
     optimizer: Any = None
+    search: Any = None
     evaluation: Any = None

@@ -54,7 +54,7 @@ class Parent:
     def __init__(
         self,
         material: Material,
-        metric: Callable[..., Any] | None,
+        metric: Callable[..., Any],
         settings: Mapping[str, Json],
         run: Run,
         started: float | None = None,
@@ -74,14 +74,16 @@ class Parent:
         """Add the plots, and mark the Pareto front. The record is whole without them."""
         front = {trial.number for trial in ranked_front(study)}
         try:
-            studies.annotate(self._experiment, self.run.run_id, {}, plots(study, objectives))
+            studies.annotate(self._experiment, self.run, {}, plots(study, objectives))
             for number, trial in trials.items():
                 if len(objectives) > 1 and trial.status == "FINISHED":
-                    studies.annotate(self._experiment, trial.run_id, {studies.PARETO_TAG: str(number in front).lower()})
+                    studies.mark_pareto(
+                        self._experiment, Run(self._experiment.id, run_id=trial.run_id), number in front
+                    )
         except StoreError as error:
             warn(f"The search's plots and Pareto tags were not stored. {error}")
 
-    def close(self, trials: Mapping[int, Result], winner: Result | None, program: Any, **fields: Any) -> Optimization:
+    def close(self, trials: Mapping[int, Result], winner: Result | None, **fields: Any) -> Optimization:
         """End it with the winner's rows. What changed is measured from the first complete trial."""
         session = self._session
         session.trials = [
@@ -95,6 +97,11 @@ class Parent:
         if winner is None:
             return session.close(None, None, [], **fields)
         first = next(trial for trial in trials.values() if trial.status == "FINISHED")
-        session.record = dataclasses.replace(session.record, program=first.program_record)
+        ours = session.record = dataclasses.replace(session.record, program=first.program_record)
+        # A user's own objective may have scored its winner on other rows, or with another metric.
+        theirs = winner.dataset and winner.dataset.hash, winner.metric and winner.metric.version
+        rows = (
+            winner.rows if theirs == (ours.dataset and ours.dataset.hash, ours.metric and ours.metric.version) else []
+        )
         own = {"lineage": winner.summary.lineage, "failure_score": winner.summary.failure_score}
-        return session.close(program, stored(winner.program_record), winner.rows, **(own | fields))
+        return session.close(None, stored(winner.program_record), rows, **(own | fields))

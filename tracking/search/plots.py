@@ -20,7 +20,7 @@ def plots(study: optuna.Study, objectives: Sequence[str]) -> dict[str, bytes]:
         return trial.values[0]
 
     complete = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
-    one = {"target": first} if len(objectives) > 1 else {}
+    one: dict[str, Any] = {"target": first} if len(objectives) > 1 else {}
     drawings: dict[str, Callable[..., Any]] = {
         "history.png": functools.partial(draw.plot_optimization_history, target_name=objectives[0], **one)
     }

@@ -14,6 +14,18 @@ FIRST_CHECK = 20
 CHECK_EVERY = 10
 
 
+def _pairs_rows(study: optuna.Study) -> bool:
+    """Wilcoxon pairs each row with the best trial's. The other pruners compare learning curves."""
+    return isinstance(getattr(study.pruner, "_wrapped_pruner", study.pruner), WilcoxonPruner)
+
+
+def row_reports(study: optuna.Study, objectives: Sequence[Objective], rows: Sequence[RowResult]) -> dict[int, float]:
+    """What a trial with these rows would have reported for the paired test."""
+    if len(objectives) > 1 or not _pairs_rows(study):
+        return {}
+    return {step: value for step, row in enumerate(rows, 1) if (value := objectives[0].of_row(row)) is not None}
+
+
 class Referee:
     """Reads `results` in their order, whichever thread finishes first, so that quick rows don't decide alone.
 
@@ -30,9 +42,7 @@ class Referee:
     ) -> None:
         self._trial, self._objectives, self._results = trial, objectives, results
         self._spent, self._checked = spent, checked
-        pruner = trial.study.pruner
-        # Wilcoxon pairs each row with the best trial's. The other pruners compare learning curves.
-        self._paired = isinstance(getattr(pruner, "_wrapped_pruner", pruner), WilcoxonPruner)
+        self._paired = _pairs_rows(trial.study)
         self._values: list[float] = []
         self._read = 0
         self.reason: str | None = None

@@ -16,6 +16,7 @@ from tracking.core.results import Result
 from tracking.core.summaries import begin_summary
 from tracking.core.usage import Usage
 from tracking.evaluation.checks import check_gold_types
+from tracking.evaluation.resuming import carry_over
 from tracking.evaluation.running import Batch, Settings
 from tracking.evaluation.workflow import describe_errors
 from tracking.guard.rules import Subject
@@ -66,16 +67,17 @@ class Scoring:
         self.record = Record(summary, subject.record, rules.version, sample.dataset)
         self.results = [sample.results[at] for at in self._order]
 
-    def reuse(self, rows: Sequence[RowResult]) -> None:
+    def reuse(self, earlier: Result) -> None:
         """Take what an earlier trial of the same program paid for."""
-        known = {row.id: row for row in rows if row.score is not None or row.predicted}
-        failure = float(self._rules.settings.failure_score)
-        for at, blank in enumerate(self.results):
-            if (row := known.get(blank.id)) and blank.score is None:
-                score = row.score if row.predicted else failure
-                self.results[at] = dataclasses.replace(
-                    row, score=score, usage=_as_cached(row.usage), judge_usage=_as_cached(row.judge_usage)
-                )
+        self.take(carry_over(earlier, self.results, self._rules.version))
+
+    def take(self, rows: Sequence[RowResult]) -> None:
+        """Fill in rows that cost this trial nothing."""
+        known = {row.id: row for row in rows}
+        self.results[:] = [
+            dataclasses.replace(row, usage=_as_cached(row.usage), judge_usage=_as_cached(row.judge_usage))
+            for row in (known[blank.id] for blank in self.results)
+        ]
 
     def run(self, program: Any, referee: Referee | None = None) -> None:
         session, rules = self.session, self._rules
@@ -103,7 +105,7 @@ class Scoring:
             raise IncompleteEvaluationError(f"The program failed on every row.{describe_errors(errors)}")
         return [value for value in values if value is not None]
 
-    def log(self, params: dict[str, Any], error: BaseException | None = None) -> Result:
+    def log(self, params: dict[str, Any], error: BaseException | None = None, **fields: Any) -> Result:
         session, record = self.session, self.record
         rows = [row for _, row in sorted(zip(self._order, self.results, strict=False), key=lambda pair: pair[0])]
         session.count(rows)
@@ -111,7 +113,7 @@ class Scoring:
             done = [at for at, row in enumerate(rows) if row.score is not None]
             part = session.material.sample([self._rows[at] for at in done]).dataset
             record, rows = dataclasses.replace(record, dataset=part), [rows[at] for at in done]
-        return session.log(record, params, rows, error)
+        return session.log(record, params, rows, error, **fields)
 
 
 def _as_cached(usage: Usage) -> Usage:

@@ -1,7 +1,7 @@
 """A study together with its runs, as any of its workers sees them."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from optuna.trial import FrozenTrial, TrialState
@@ -34,23 +34,24 @@ class SharedSearch:
 
     def open(self) -> Parent:
         """The parent run. One that has ended is never changed, as a baseline may rest on it: a new one takes over."""
-        state, run = self.study.state, Run(self.experiment.id)
+        state = self.study.state
         if state.phase == "open" and state.parent:
             if self._parent is None or self._parent.run.id != state.parent:
-                run = Run(self.experiment.id, id=state.parent)
-                studies.attach(self.experiment, run)
+                run = Run(self.experiment.id, id=state.parent, shared=True, begun=True)
                 self._parent = Parent(self.material, self.rules.metric, self._settings, run, state.started)
             return self._parent
+        run = Run(self.experiment.id, shared=True)
         self._parent = Parent(self.material, self.rules.metric, self._settings, run)
         self._parent.begin()
         for trial in self.study.trials():
-            studies.adopt(self.experiment, self._run_of(trial.number), run.run_id)
+            studies.adopt(self.experiment, Run(self.experiment.id, id=self._run_of(trial.number)), run)
         self.study.update(parent=run.id, started=self._parent.started, phase="open")
         return self._parent
 
-    def new_trial(self, number: int) -> Scoring:
+    def new_trial(self, number: int, *, begun: bool = False) -> Scoring:
+        """Its run is `shared`, since it is Optuna's heartbeat that tells when its worker has died."""
         assert self._parent
-        run = Run(self.experiment.id, self._parent.run, id=self._run_of(number))
+        run = Run(self.experiment.id, self._parent.run, id=self._run_of(number), shared=True, begun=begun)
         session = TrialSession(self.material, run, self.rules.metric)
         session.name(number)
         return Scoring(session, self.rules)
@@ -59,10 +60,9 @@ class SharedSearch:
         """Mark as failed the runs of workers that died, and queue their trials again."""
         for trial in self.study.dead():
             self.open()
-            scoring = self.new_trial(trial.number)
-            if program := studies.attach(self.experiment, scoring.session.run):
-                scoring.record = dataclasses.replace(scoring.record, program=program)
-            scoring.session.meter.add((Note.of(trial) or Note()).usage)
+            scoring, note = self.new_trial(trial.number, begun=True), Note.of(trial) or Note()
+            scoring.record = dataclasses.replace(scoring.record, program=note.program)
+            scoring.session.meter.add(note.usage)
             scoring.log(trial.params, OptimizationError("The trial's worker stopped answering."))
             self.study.retry(trial)
             self.study.update(buried=self.study.state.buried | {trial.number})
@@ -76,13 +76,14 @@ class SharedSearch:
             self._results[trial.number] = self.experiment.result(run_id)
         return self._results[trial.number]
 
-    def alike(self, behaviour: str | None) -> Iterator[Result]:
-        """The logged trials of the same program, newest first. Each holds what it reused, so two are rarely needed."""
-        for trial in reversed(self.study.trials(TrialState.COMPLETE, TrialState.PRUNED, TrialState.FAIL)):
-            if behaviour and (note := Note.of(trial)) and note.logged and note.behaviour == behaviour:
-                yield self.result(trial)
-                if trial.state == TrialState.COMPLETE:
-                    return
+    def alike(self, behaviour: str | None) -> Result | None:
+        """A logged trial of the same program: a complete one, or else the newest, which holds what it reused."""
+        notes = [
+            (trial, note) for trial in self.study.trials() if (note := Note.of(trial)) and note.status != "RUNNING"
+        ]
+        same = [trial for trial, note in notes if behaviour and note.program.behaviour == behaviour]
+        best = max(same, key=lambda trial: (trial.state == TrialState.COMPLETE, trial.number), default=None)
+        return self.result(best) if best else None
 
     def _trials(self) -> dict[int, Result]:
         return {trial.number: self.result(trial) for trial in self.study.trials()}
@@ -96,7 +97,7 @@ class SharedSearch:
             winners = [(self._run_of(number), trials[number].program_record) for number in numbers]
             record_selection(self.material, parent.run, winners, [trial.program_record for trial in trials.values()])
         parent.decorate(self.study.optuna, names, trials)
-        closed = parent.close(trials, None if failure else trials[front[0].number], None, **failure)
+        closed = parent.close(trials, None if failure else trials[front[0].number], **failure)
         self.study.update(phase="stopped" if failure else "finished")
         return closed
 

@@ -29,7 +29,7 @@ class Storage:
         default = (database.parent if database else Path()) / "optuna.db"
         self.url = _parse(url or os.environ.get("OPTUNA_STORAGE") or f"sqlite:///{default}")
         self._file = Path(self.url.database or "") if self.url.get_backend_name() == "sqlite" else None
-        with self.errors():
+        with self.errors(SQLAlchemyError, OSError):
             if self._file:
                 self._file.parent.mkdir(parents=True, exist_ok=True)
             try:
@@ -51,19 +51,22 @@ class Storage:
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
         """Held by one worker at a time, and released if that worker dies."""
-        if self._file:
-            with FileLock(f"{self._file}.lock"):
-                yield
-        else:
-            with self._locks.connect() as connection:
-                connection.execute(sqlalchemy.text("SELECT pg_advisory_xact_lock(:key)"), {"key": _LOCK_KEY})
-                yield
+        with contextlib.ExitStack() as held:
+            with self.errors(SQLAlchemyError, OSError):
+                if self._file:
+                    held.enter_context(FileLock(f"{self._file}.lock"))
+                else:
+                    take = sqlalchemy.text("SELECT pg_advisory_xact_lock(:key)")
+                    held.enter_context(self._locks.connect()).execute(take, {"key": _LOCK_KEY})
+            yield
 
     @contextlib.contextmanager
-    def errors(self) -> Iterator[None]:
+    def errors(self, *others: type[Exception]) -> Iterator[None]:
+        """Turn Optuna's storage errors, and `others`, into a `StoreError`."""
+        kinds: tuple[type[Exception], ...] = (StorageInternalError, *others)
         try:
             yield
-        except (SQLAlchemyError, StorageInternalError, OSError) as error:
+        except kinds as error:
             cause = getattr(error, "orig", None) or error.__cause__ or error
             raise StoreError(scrub(f"Could not use the study's storage at {self.url}: {cause}")) from None
 

@@ -13,12 +13,13 @@ from optuna.samplers import TPESampler
 from optuna.trial import FrozenTrial, TrialState
 
 from tracking.core.errors import ConfigError, NotFoundError, suggest
-from tracking.core.records import Frozen
+from tracking.core.records import Frozen, ProgramRecord
 from tracking.core.usage import Usage
 from tracking.core.values import digest
 from tracking.search.objectives import Objective
 from tracking.search.options import Strategy
 from tracking.search.storage import Storage
+from tracking.search.trials import NO_PROGRAM
 from tracking.store.experiment import Experiment
 
 _KEY = "tracking"
@@ -34,6 +35,7 @@ class Terms(Frozen):
     train: str | None
     val: str
     metric: str
+    failure_score: float
     objectives: tuple[str, ...]
 
 
@@ -55,19 +57,24 @@ class State(Frozen):
 
 
 class Note(Frozen):
-    """What other workers need to know of a trial. It is `logged` once its run is complete."""
+    """What other workers need to know of a trial. `status` is its run's."""
 
     run_id: str = ""
     usage: Usage = Usage()
-    behaviour: str | None = None
-    logged: bool = False
+    program: ProgramRecord = NO_PROGRAM
+    status: str = "RUNNING"
+
+    @classmethod
+    def on(cls, run_id: str, program: ProgramRecord, usage: Usage, status: str = "RUNNING") -> "Note":
+        outline = ProgramRecord(name=program.name, hash=program.hash, behaviour=program.behaviour)
+        return cls(run_id=run_id, program=outline, usage=usage, status=status)
 
     @classmethod
     def of(cls, trial: FrozenTrial) -> "Note | None":
         return cls.model_validate(trial.user_attrs[_KEY]) if _KEY in trial.user_attrs else None
 
     def put(self, trial: optuna.Trial) -> None:
-        trial.set_user_attr(_KEY, self.model_dump(mode="json"))
+        trial.set_user_attr(_KEY, self.attributes[_KEY])
 
     @property
     def attributes(self) -> dict[str, Any]:
@@ -112,11 +119,11 @@ class Study:
         self._require(terms)
 
     def _require(self, terms: Terms) -> None:
-        labels = {"train": "train hash", "val": "val hash", "metric": "metric version", "objectives": "objectives"}
+        labels = {"train": "train hash", "val": "val hash", "metric": "metric version"}
         old = self.state.terms
         changed = [
-            f"the {label} was {_show(getattr(old, name))} and is now {_show(getattr(terms, name))}"
-            for name, label in labels.items()
+            f"the {labels.get(name, name)} was {_show(getattr(old, name))} and is now {_show(getattr(terms, name))}"
+            for name in Terms.model_fields
             if getattr(old, name) != getattr(terms, name)
         ]
         if changed:
@@ -155,7 +162,7 @@ class Study:
                 self.optuna.tell(trial.number, state=TrialState.FAIL)
         buried = self.state.buried
         failed = [trial for trial in self.trials(TrialState.FAIL) if trial.number not in buried]
-        return [trial for trial in failed if not ((note := Note.of(trial)) and note.logged)]
+        return [trial for trial in failed if (Note.of(trial) or Note()).status != "FAILED"]
 
     def retry(self, trial: FrozenTrial) -> None:
         """Queue a trial's choices again, unless they seem to be what kills its workers."""

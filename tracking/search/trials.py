@@ -2,6 +2,8 @@
 
 import copy
 import dataclasses
+import re
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -25,7 +27,7 @@ from tracking.store.writer import Run
 OPTIMIZER = "Optuna"
 NO_PROGRAM = ProgramRecord(name="none", hash="none")
 # The record has params of these names, which would hide a suggested value.
-_TAKEN = ("model", "optimizer", "program", "dataset", "metric")
+_TAKEN = re.compile(r"optimizer|model(\.\w+)?|(program|dataset|metric)\.(name|hash|version)")
 
 
 def stored(program: ProgramRecord = NO_PROGRAM) -> Subject:
@@ -33,10 +35,13 @@ def stored(program: ProgramRecord = NO_PROGRAM) -> Subject:
     return Subject(program, Contents(), frozenset())
 
 
+def trial_name(number: int) -> str:
+    return f"trial-{number:04d}"
+
+
 def choices_of(params: Mapping[str, Any]) -> dict[str, Json]:
-    taken = {name for name in params if name.partition(".")[0] in _TAKEN and name.count(".") < 2}
     return {
-        f"trial.{name}" if name in taken else name: without_secrets(
+        f"trial.{name}" if _TAKEN.fullmatch(name) else name: without_secrets(
             value if isinstance(value, str | int | float | None) else str(value)
         )
         for name, value in params.items()
@@ -51,11 +56,11 @@ class TrialSession(Session):
         own.learned, own.selected = set(), set()
         own.use_val()
         super().__init__(own, OPTIMIZER, {}, {id(self): stored()}, metric, run=run)
-        self.compiled = False
+        self.compiled = self.evaluated_last = False
 
-    def name(self, number: int) -> None:
+    def name(self, number: int, started: float | None = None) -> None:
         optimization = self.record.summary.optimization
-        summary = begin_summary("trial", f"trial-{number:04d}", optimization=optimization)
+        summary = begin_summary("trial", trial_name(number), optimization=optimization, started=started or time.time())
         self.record = dataclasses.replace(self.record, summary=summary)
 
     def begin(self) -> None:
@@ -75,7 +80,8 @@ class TrialSession(Session):
         own = {"name": started.name, "started": started.started, "optimization": None, "choices": choices_of(params)}
         own |= {"usage": self.meter.usage, "judge_usage": self.judge_meter.usage}
         if isinstance(error, optuna.TrialPruned):
-            own |= {"status": "KILLED", "coverage": "minibatch", "choices": {**choices_of(params), "pruned": True}}
+            coverage = "train" if record.summary.coverage == "train" else "minibatch"
+            own |= {"status": "KILLED", "coverage": coverage, "choices": {**choices_of(params), "pruned": True}}
         elif error:
             own |= ending(error) | {"status": "FAILED"}
         record = dataclasses.replace(record, summary=record.summary.model_copy(update=own))
@@ -100,10 +106,11 @@ class Building(hooks.Scope):
         self._session = session
 
     def on_compile(self, original: hooks.Call, owner: type, optimizer: Any, /, *args: Any, **kwargs: Any) -> Any:
-        self._session.compiled = True
+        self._session.compiled, self._session.evaluated_last = True, False
         return Compiling(self._session).on_compile(original, owner, optimizer, *args, **kwargs)
 
     def on_evaluate(self, original: hooks.Call, evaluator: Any, /, *args: Any, **kwargs: Any) -> Any:
         if callable(program := EvaluateCall(evaluator, args, kwargs).program):
             self._session.learner.inherit(Subject.of(program))
+        self._session.evaluated_last = True
         return Compiling(self._session).on_evaluate(original, evaluator, *args, **kwargs)

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 import optuna
-from optuna.exceptions import UpdateFinishedTrialError
+from optuna.exceptions import StorageInternalError, UpdateFinishedTrialError
 from optuna.trial import TrialState
 
-from tracking.core.errors import IncompleteEvaluationError, LeakageError, OptimizationError
+from tracking.core.errors import IncompleteEvaluationError, LeakageError, OptimizationError, StoreError
 from tracking.core.usage import Usage
 from tracking.guard.rules import Subject
 from tracking.search.candidates import Build, build_candidate
@@ -27,19 +27,17 @@ class Worker:
     def __init__(self, shared: SharedSearch, build: Build, budget: Budget, strategy: Strategy) -> None:
         self._shared, self._study = shared, shared.study
         self._build, self._budget = build, budget
-        self._catch = (IncompleteEvaluationError, *strategy.catch)
+        self._catch: tuple[type[Exception], ...] = (IncompleteEvaluationError, *strategy.catch)
         self._started = time.monotonic()
+        self.saw_unfinished = False
         self._taken = 0
         self._reseeded = False
         self._current: optuna.Trial | None = None
         self.failures: list[tuple[int, BaseException]] = []
         """The trials that failed since this worker's last one that didn't."""
 
-    def work(self, conclude: Callable[[], None] | None) -> None:
-        """Run trials. Then wait for those of other workers, which may need trying again, and `conclude` under the lock.
-
-        Without `conclude`, leave as soon as there is no trial to take.
-        """
+    def work(self, conclude: Callable[[], None]) -> None:
+        """Run trials, wait for those of other workers, which may need trying again, and `conclude` under the lock."""
         while True:
             with contextlib.ExitStack() as held:
                 held.enter_context(self._study.storage.lock())
@@ -48,14 +46,16 @@ class Worker:
                     self._shared.open()
                     self._take(held.close)
                     continue
-                if conclude is None:
-                    return
                 if not self._study.trials(TrialState.RUNNING):
                     return conclude()
             time.sleep(_POLL_SECONDS)
 
     def _may_start(self) -> bool:
         study, most = self._study, self._budget.n_trials
+        finished = study.state.phase == "finished"
+        if finished and self.saw_unfinished:  # Another worker has ended it, and its time may have run out first.
+            return False
+        self.saw_unfinished |= not finished
         if study.optuna.stopped and not study.trials(TrialState.WAITING):
             return False
         return not (most and study.counted() >= most) and not self._spent(study.usage())
@@ -70,13 +70,20 @@ class Worker:
             study.sampler.reseed_rng()  # With the same seed, it would propose what the others already have.
             self._reseeded = True
         self._taken += 1
+        given_up = False
+
+        def objective(trial: optuna.Trial) -> list[float]:
+            nonlocal given_up
+            try:
+                return self._objective(trial, release)
+            except UpdateFinishedTrialError:  # This process was taken for dead, perhaps while it slept.
+                given_up = True
+                raise
+
         try:
-            # Only `optimize` keeps a heartbeat going.
-            study.optimize(lambda trial: self._objective(trial, release), n_trials=1)
+            study.optimize(objective, n_trials=1)  # Only `optimize` keeps a heartbeat going.
         except Exception as error:
-            if self._current and self._current.number in self._study.state.buried:
-                return  # This process was taken for dead, perhaps asleep, and its trial was given to another.
-            if isinstance(error, LeakageError) or not isinstance(error, self._catch):
+            if not given_up and (isinstance(error, LeakageError | StoreError) or not isinstance(error, self._catch)):
                 raise
         if len(self.failures) >= _MOST_FAILURES_IN_A_ROW:
             raise OptimizationError(f"{len(self.failures)} trials in a row failed. The last: {self.failures[-1][1]}")
@@ -91,11 +98,9 @@ class Worker:
         try:
             program = build_candidate(self._build, trial, scoring.session)
             values = self._score(trial, scoring, program)
-        except UpdateFinishedTrialError:
-            raise
         except BaseException as error:
-            self.failures = [] if isinstance(error, optuna.TrialPruned) else [*self.failures, (trial.number, error)]
             self._log(trial, scoring, None, error)
+            self.failures = [] if isinstance(error, optuna.TrialPruned) else [*self.failures, (trial.number, error)]
             raise
         self.failures = []
         self._log(trial, scoring, program, None)
@@ -104,8 +109,8 @@ class Worker:
     def _score(self, trial: optuna.Trial, scoring: Scoring, program: Any) -> list[float]:
         subject, meter = Subject.of(program), scoring.session.meter
         scoring.admit(subject)
-        for earlier in self._shared.alike(subject.record.behaviour):
-            scoring.reuse(earlier.rows)
+        if earlier := self._shared.alike(subject.record.behaviour):
+            scoring.reuse(earlier)
         others = Usage()
 
         def checked() -> None:
@@ -125,20 +130,23 @@ class Worker:
         scoring.run(program, referee)
         return scoring.values(referee.reason)
 
-    def _note(self, trial: optuna.Trial, scoring: Scoring, *, logged: bool = False) -> None:
-        run, usage, program = scoring.session.run, scoring.session.meter.usage, scoring.record.program
-        Note(run_id=run.run_id, usage=usage, behaviour=program.behaviour, logged=logged).put(trial)
+    def _note(self, trial: optuna.Trial, scoring: Scoring, status: str = "RUNNING") -> None:
+        session = scoring.session
+        Note.on(session.run.run_id, scoring.record.program, session.meter.usage, status).put(trial)
 
     def _log(self, trial: optuna.Trial, scoring: Scoring, program: Any, error: BaseException | None) -> None:
         """The run is complete before Optuna is told, so that no finished trial is ever without its run."""
-        self._note(trial, scoring)  # Raises if the trial was given up for dead, and its run with it.
-        self._shared.keep(trial.number, scoring.log(trial.params, error), program)
-        self._note(trial, scoring, logged=True)
+        # This raises if the trial was given up for dead, and its run with it. An outage must not cost the rows.
+        with contextlib.suppress(StorageInternalError):
+            self._note(trial, scoring)
+        result = scoring.log(trial.params, error)
+        self._shared.keep(trial.number, result, program)
+        self._note(trial, scoring, result.status)
 
     def abandon(self, error: BaseException) -> None:
         """Leave the study fit to go on. Call it under the lock."""
         study = self._study
-        number = self._current.number if self._current else None
+        number = self._current.number if self._current else -1
         # Optuna leaves a trial running on any interruption but Ctrl-C.
         if any(trial.number == number for trial in study.trials(TrialState.RUNNING)):
             study.optuna.tell(number, state=TrialState.FAIL)

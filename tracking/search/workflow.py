@@ -16,11 +16,12 @@ from tracking.core.fingerprint import fingerprint
 from tracking.core.metrics import as_metric
 from tracking.core.results import Result
 from tracking.core.rows import Dataset
-from tracking.core.values import digest
+from tracking.core.signals import terminable
 from tracking.evaluation.checks import note_metric
 from tracking.evaluation.running import Settings
 from tracking.evaluation.workflow import ending, require_score
 from tracking.search.candidates import Build
+from tracking.search.carrying import carry
 from tracking.search.objectives import objectives_of
 from tracking.search.options import Budget, Strategy
 from tracking.search.parent import material_of, ranked_front
@@ -38,8 +39,8 @@ def search(
     build: Callable[[Any], Any],
     data: Dataset,
     metric: Callable[..., Any],
-    n_trials: int | None = None,
     *,
+    n_trials: int | None = None,
     max_calls: int | None = None,
     max_tokens: int | None = None,
     timeout: float | None = None,
@@ -89,27 +90,33 @@ def search(
         raise ConfigError(f"study is {study!r}. Use a name of at most 200 characters.")
     hooks.install_for_optimizers()
     # This fixes DSPy's settings as they are now, which pins a judge that borrows the global model.
-    with dspy.context():
+    with dspy.context(), terminable():
         scorer, material = as_metric(metric), material_of(experiment, data)
         version = note_metric(experiment, scorer)
         aims = objectives_of(objectives, version)
         names = tuple(aim.name for aim in aims)
-        terms = Terms(train=data.train.hash, val=data.val.hash, metric=version.version, objectives=names)
-        name = study or default_name(build, names)
+        terms = Terms(
+            train=data.train.hash,
+            val=data.val.hash,
+            metric=version.version,
+            failure_score=failure_score,
+            objectives=names,
+        )
+        name = study or default_name(getattr(build, "__name__", "search"), build, names)
         database = Storage(storage, experiment.connection.database, heartbeat)
         with database.errors(), database.lock():
             joined = Study(experiment, database, name, terms, aims, strategy)
         described = {"study": name, "objectives": ", ".join(names), "seed": joined.state.seed, **budget.limits}
         described |= {part: type(getattr(joined.optuna, part)).__name__ for part in ("sampler", "pruner")}
         shared = SharedSearch(joined, material, Rules(scorer, version, aims, settings, joined.state.seed), described)
-        return _Call(shared, Worker(shared, build, budget, strategy)).run(build, from_study)
+        with database.errors():
+            return _Call(shared, Worker(shared, build, budget, strategy)).run(build, from_study)
 
 
-def default_name(build: Build, objectives: Sequence[str]) -> str:
-    """The same for the same search. Where that can't be told, it is new each time."""
-    found = fingerprint([build, dspy.settings.lm, dspy.settings.adapter])
-    identity = uuid.uuid4().hex if found.unknown else digest([found.digest, list(objectives)])
-    return f"{getattr(build, '__name__', 'search').strip('<>')}-{identity[:8]}"
+def default_name(label: str, *parts: Any) -> str:
+    """The same for the same parts under the same model. Where that can't be told, it is new each time."""
+    found = fingerprint([*parts, dspy.settings.lm, dspy.settings.adapter])
+    return f"{label.strip('<>')}-{(uuid.uuid4().hex if found.unknown else found.digest)[:8]}"
 
 
 class _Call:
@@ -117,20 +124,21 @@ class _Call:
 
     def __init__(self, shared: SharedSearch, worker: Worker) -> None:
         self._shared, self._study, self._worker = shared, shared.study, worker
-        self._waited = shared.study.state.phase != "finished"
         self._closed: Result | None = None
         self._parent = ""
         self._front: list[FrozenTrial] = []
 
     def run(self, build: Build, from_study: str | None) -> Search:
         try:
+            if from_study:
+                carry(self._shared, from_study)
             self._worker.work(self._conclude)
         except BaseException as error:
             self._stop(error)
             raise
         parent = self._closed or self._shared.experiment.result(self._parent)
         result = self._shared.outcome(parent, self._parent, self._front, build)
-        result.joined = self._waited and self._closed is None
+        result.joined = self._worker.saw_unfinished and self._closed is None
         require_score(result)
         return result
 
