@@ -155,3 +155,27 @@ def _check_after_kill(uri, folder, witness):
         assert tracker.evaluate(program(), data.test, exact, resume=True).score is not None
     assert model.calls == ROWS - sum(name == runs[0].name for name, _ in kept)
     return len(finished), sum(run.status == "KILLED" for run in runs)
+
+
+def stop_at_call(uri, signal_number, call, work):
+    """For another process: its model sends it a signal in place of this answer. `work(tracker)` makes the calls."""
+
+    def stop(request):
+        if model.calls == call:
+            tracker.experiment.writer.catch_up()
+            os.kill(os.getpid(), signal_number)
+            time.sleep(60)
+
+    model = CountingStandIn(stop)
+    dspy.configure(lm=model.lm(), num_threads=1)
+    tracker = tracking.Tracker("tickets", uri)
+    work(tracker)
+
+
+def evaluate_test(tracker, **options):
+    return tracker.evaluate(program(), tracker.dataset("tickets").test, exact, **options)
+
+
+def search_demos(tracker, **options):
+    optimizer = dspy.BootstrapFewShotWithRandomSearch(exact, num_candidate_programs=2, num_threads=1)
+    return tracker.optimize(optimizer, program(), tracker.dataset("tickets"), **options)

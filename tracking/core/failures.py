@@ -50,6 +50,9 @@ def _from_service(error: BaseException | None, seen: set[int]) -> bool:
         return False
     if isinstance(error, LMError | ConnectionError | socket.gaierror) or str(error).startswith("No LM is loaded"):
         return True
+    if isinstance(error, ImportError):  # Within a model call, it is the model's client that is missing.
+        frames = traceback.walk_tb(error.__traceback__)
+        return any(frame.f_globals.get("__name__", "").startswith("dspy.clients") for frame, _ in frames)
     names = [cls.__name__ for cls in type(error).__mro__]
     if any(map(_SERVICE_CLASS.search, names)) or names[0] == "URLError":
         return True

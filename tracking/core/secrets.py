@@ -80,7 +80,7 @@ def _redactor(secrets: tuple[str, ...]) -> Callable[[bytes], bytes]:
         json.dumps(secret, ensure_ascii=escaped)[1:-1].encode(errors="backslashreplace")
         for secret in secrets
         if len(secret) >= 16 or (re.search(r"\d", secret) and re.search("[A-Za-z]", secret))
-        if not re.fullmatch(r"[\d.eE+-]+", secret)
+        if not re.fullmatch(r"[\d.eE+-]+", secret) and " " not in secret
         for escaped in {False, not secret.isascii()}
     ]
 

@@ -10,9 +10,10 @@ from tracking.core.secrets import WITHHELD
 from tracking.core.values import decode, digest
 from tracking.store.entries import current_user
 from tracking.store.experiment import Experiment
+from tracking.store.runs import run_name
 
 WORK_TAG, RESUMES_TAG = "tracking.work", "tracking.resumes"
-_RECENT = 20
+_RECENT, _REPEATS = 20, 200
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,13 +47,18 @@ class Work:
         return [name for name, differs in changed.items() if differs]
 
 
-def earlier_attempt(experiment: Experiment, work: Work) -> Result | None:
-    """The last run of this very work, finished or not. Without one, it refuses if the user's last run is unfinished."""
+def earlier_attempt(experiment: Experiment, work: Work, name: str | None) -> Result | None:
+    """The last run of this very work, finished or not. Without one, it refuses if the user's last run is unfinished.
+
+    A run of another name counts only if it is the newest and unfinished: named repeats must each be paid for.
+    """
     if problems := experiment.writer.sync().problems:
         raise StoreError(
             f"The rows to resume from may be in the outbox. {problems[0]} Mend that, or run `tracking sync --discard`."
         )
-    for run in experiment.reader.listed([experiment.id], {WORK_TAG: work.key}, _RECENT) if work.key else ():
+    runs = experiment.reader.listed([experiment.id], {WORK_TAG: work.key}, _REPEATS) if work.key else []
+    named = [run for run in runs if name is None or run.name == run_name(name)]
+    for run in named or [run for run in runs[:1] if run.status != "FINISHED"]:
         if run.status != "RUNNING":
             return experiment.result(run.run_id)
         warn(

@@ -87,7 +87,7 @@ def _admit(
     guard, subject, run = Guard(experiment), Subject.of(program), Run(experiment.id)
     check_gold_types(subject.contents, rows, strict=strict)
     work = Work(subject.record, note_metric(experiment, metric), hash_rows(rows), failure_score)
-    earlier = earlier_attempt(experiment, work) if resume else None
+    earlier = earlier_attempt(experiment, work, name) if resume else None
     admission = guard.admit(run, subject, rows, resumed=earlier is not None)
     summary = begin_summary(
         "evaluation",

@@ -17,6 +17,11 @@ from tracking.store.layout import Update
 ID_TAG = "tracking.id"
 
 
+def run_name(name: str) -> str:
+    """A name as MLflow holds it."""
+    return printable(name)[:200]
+
+
 @dataclass(eq=False)
 class Run:
     """`id` is ours and known at once. `run_id` is MLflow's, once the run is stored; an outage leaves `id` in its place.
@@ -81,9 +86,8 @@ class Letter:
     def of(cls, run: Run, record: Record, update: Update, *, opens: bool) -> "Letter":
         """Everything that is stored of a run passes here, so this is where secrets are taken out."""
         redact, summary = redactor(), record.summary
-        name = printable(summary.name)[:200]
         texts = {"tags": update.tags, "params": update.params, "listing": update.listing}
-        name, run.tags, texts = json.loads(redact(to_bytes([name, run.tags, texts])))
+        name, run.tags, texts = json.loads(redact(to_bytes([run_name(summary.name), run.tags, texts])))
         update = dataclasses.replace(update, files={key: redact(file) for key, file in update.files.items()}, **texts)
         waiting = [key for key, other in list(run.root.relatives.items()) if other.run_id == key and other is not run]
         started, ended = int(1000 * summary.started), int(1000 * (summary.started + summary.seconds))
