@@ -141,7 +141,8 @@ class Compiling(hooks.Scope):
         if answer:
             return self.direct.call(answer, module, call)
         try:
-            returned = call()
+            with session.link():
+                returned = call()
         except Exception as error:
             self._proposer_error = error
             raise
