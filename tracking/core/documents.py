@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&#!$@]|:(?=//)|(?<=www)\.|^[-+=]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&#!$@]|:(?=//|[\w+-]+:)|(?<=www)\.|^[-+=]")
 
 
 @dataclass(frozen=True)
@@ -112,8 +112,12 @@ def to_html(blocks: Sequence[Block]) -> str:
 
 
 def to_markdown(blocks: Sequence[Block]) -> str:
+    def escape(found: re.Match[str]) -> str:
+        # MLflow's renderer knows fewer backslash escapes than CommonMark.
+        return f"&#{ord(found[0])};" if found[0] in "<&$@:" else f"\\{found[0]}"
+
     def plain(text: str) -> str:
-        return _MARKDOWN.sub(r"\\\g<0>", " ".join(printable(text).split()))
+        return _MARKDOWN.sub(escape, " ".join(printable(text).split()))
 
     parts = []
     for block in blocks:

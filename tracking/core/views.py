@@ -6,7 +6,7 @@ from typing import Any
 from tracking.core.documents import Block, Code, Heading, Table, plural, shorten
 from tracking.core.records import Interval, OptimizationSummary, Record, RowResult
 from tracking.core.usage import Usage
-from tracking.core.values import TYPE, decode
+from tracking.core.values import TYPE, Json
 
 _MOST_ROWS = 20
 _MOST_TRIALS = 5
@@ -29,13 +29,8 @@ def qualified_score(score: float | None, coverage: str, selection: bool, without
 
 
 def run_view(run_id: str, record: Record) -> list[Block]:
-    summary = record.summary
-    return [Heading(f"{summary.name} ({summary.kind}, {summary.status}, run {run_id})"), *run_summary(record)]
-
-
-def run_summary(record: Record) -> list[Block]:
     summary, scores = record.summary, record.summary.scores
-    blocks: list[Block] = []
+    blocks: list[Block] = [Heading(f"{summary.name} ({summary.kind}, {summary.status}, run {run_id})")]
     if scores:
         lines = [
             [
@@ -53,6 +48,27 @@ def run_summary(record: Record) -> list[Block]:
     blocks += evidence(record)
     blocks += cautions(record)
     return blocks + (_optimization_view(summary.optimization) if summary.optimization else [])
+
+
+def description(record: Record) -> Iterator[Block]:
+    """A run for MLflow's page, which folds all but the first lines away and draws tables with no gaps."""
+    summary, scores = record.summary, record.summary.scores
+    if scores:
+        score = qualified_score(scores.score, summary.coverage, summary.counts.selection > 0, scores.score_without_near)
+        interval = f", 95% interval {span(scores.interval)}" if scores.interval else ""
+        axes = [
+            f"{shorten(name, 60)} {number(value)}"
+            + (f" ({span(ends)})" if (ends := scores.axis_intervals.get(name)) else "")
+            for name, value in scores.axes.items()
+        ]
+        yield (
+            f"Score {score}{interval}. Pass rate {number(scores.pass_rate)}."
+            + f" Axes: {', '.join(axes[:40])}." * bool(axes)
+        )
+    yield from (shorten(text, 1000) for text in cautions(record))
+    yield from evidence(record)
+    for block in _optimization_view(summary.optimization) if summary.optimization else ():
+        yield Code("\n".join("  ".join(line).rstrip() for line in block.rows)) if isinstance(block, Table) else block
 
 
 def evidence(record: Record) -> Iterator[str]:
@@ -130,8 +146,8 @@ def _optimization_view(optimization: OptimizationSummary) -> list[Block]:
 def rows_view(rows: Sequence[RowResult], most: int = _MOST_ROWS) -> list[Block]:
     lines = [
         [
-            fields(row.inputs),
-            fields(row.gold),
+            fields(bare(row.encoded_inputs)),
+            fields(bare(row.encoded_gold)),
             answer(row) if row.predicted else "",
             number(row.score),
             shorten(row.error or row.feedback or ""),
@@ -146,12 +162,22 @@ def rows_view(rows: Sequence[RowResult], most: int = _MOST_ROWS) -> list[Block]:
 
 def answer(row: RowResult, width: int = 80) -> str:
     """A row's prediction on one line, or else its error."""
-    if not row.predicted:
-        return shorten(row.error, width)
-    encoded = row.encoded_prediction
-    # Rebuilding a `dspy.Prediction` would import DSPy, which takes seconds.
-    bare = encoded["value"] if isinstance(encoded, dict) and encoded.get(TYPE) == "prediction" else encoded
-    return fields(decode(bare, strict=False), width)
+    return fields(bare(row.encoded_prediction), width) if row.predicted else shorten(row.error, width)
+
+
+def bare(encoded: Json) -> Json:
+    """An encoded value without its types, for reading. Decoding it would need its classes, and might import DSPy."""
+    if isinstance(encoded, list):
+        return list(map(bare, encoded))
+    if not isinstance(encoded, dict):
+        return encoded
+    if TYPE not in encoded:
+        return {name: bare(value) for name, value in encoded.items()}
+    if encoded[TYPE] in ("bytes", "image") or encoded.get("class") in ("Image", "Audio", "File"):
+        return f"[{encoded.get('class', encoded[TYPE]).lower()}]"
+    value = bare(encoded["value"])
+    wrapper = encoded.get("module", "").startswith("dspy.") and isinstance(value, dict) and len(value) == 1
+    return next(iter(value.values())) if wrapper else value
 
 
 def fields(values: Any, width: int = 80) -> str:

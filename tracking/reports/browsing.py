@@ -30,4 +30,5 @@ def pages(experiment: Experiment, run: str | None) -> dict[str, str]:
     latest = [next((view for view in views if view.name.startswith(title)), None) for title in saved_views.TITLES]
     found = {view.name: view.id for view in latest if view}
     found |= {"Baselines": saved_views.BASELINES} if in_force(experiment) else {}
-    return {name: links.view_page(experiment.id, view) for name, view in (found or {"Runs": None}).items()}
+    found["All runs, nested"] = saved_views.EVERYTHING
+    return {name: links.view_page(experiment.id, view) for name, view in found.items()}

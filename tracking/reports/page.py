@@ -14,13 +14,13 @@ from tracking.core.documents import Block, Heading, Table, plural, shorten
 from tracking.core.listings import when
 from tracking.core.records import Record, RowResult
 from tracking.core.results import Result
-from tracking.core.views import answer, cautions, corrected, evidence, fields, number, qualified_score, span
+from tracking.core.views import answer, bare, cautions, corrected, evidence, fields, number, qualified_score, span
 from tracking.reports import figures
 from tracking.reports.charts import Figure
-from tracking.store.entries import Baseline
 from tracking.store.trials import Brief
 
 if TYPE_CHECKING:
+    from tracking.baselines.table import History
     from tracking.core.findings import Audit, Case, Finding
 
 _BEST_TRIALS = 10
@@ -51,10 +51,8 @@ class Page:
     optimization: Result | None = None
     trials: Sequence[Brief] = ()
     experiment: str = ""
-    baselines: Sequence[Baseline] = ()
-    history: Sequence[Block] = ()
+    history: "History | None" = None
     audit: "Audit | None" = None
-    remarks: Sequence[str] = ()
     room: int = 1_000_000
 
     @property
@@ -98,29 +96,29 @@ class Page:
 
     @functools.cached_property
     def warnings(self) -> list[str]:
-        run, paired = self.run, self.paired
         found = [obstacle.text for obstacle in self.comparison.obstacles] if self.comparison else []
-        found += cautions(_record(run))
-        found += (
-            [f"In the run compared with: {text}" for text in cautions(_record(paired.a)) if text not in found]
-            if paired
-            else []
-        )
-        found += [note for note in paired.notes if note.startswith("The metric is not repeatable")] if paired else []
-        if self.optimization and self.optimization is not run and self.optimization.summary.error:
+        found += cautions(_record(self.run))
+        if paired := self.paired:
+            theirs = [text for text in cautions(_record(paired.a)) if text not in found]
+            found += [f"About {self.reference}: {text}" for text in theirs]
+            found += [note for note in paired.notes if note.startswith("The metric is not repeatable")]
+        if self.optimization and self.optimization is not self.run and self.optimization.summary.error:
             found.append(f"The optimization failed: {self.optimization.summary.error}")
-        grave = [finding for finding in self.audit.findings if finding.severity != "note"] if self.audit else []
-        return [
-            *found,
-            *self.remarks,
-            *(f"Audit{f' of {each.dataset}' if each.dataset else ''}: {each.message}" for each in grave),
-        ]
+        if self.history and self.history.gaps:
+            versions = ", ".join(self.history.versions)
+            found.append(f"The baselines span the metric versions {versions}, whose scores can't be compared.")
+        for finding in self.audit.findings if self.audit else ():
+            # The lead's interval already shows what a small split costs.
+            if finding.severity != "note" and finding.kind != "small":
+                found.append(f"Audit of {finding.dataset or 'the experiment'}: {finding.message}")
+        return found
 
     def sections(self) -> list[tuple[str, Sequence[Block]]]:
-        found = {"Evidence": self._statistics(), "Trials": self._best_trials(), "Baselines": self.history}
+        history = self.history.blocks() if self.history and self.history.moves else []
+        found = {"Trials": self._best_trials(), "Baselines": history}
         return [(title, blocks) for title, blocks in found.items() if blocks]
 
-    def _statistics(self) -> list[Block]:
+    def statistics(self) -> list[Block]:
         if not self.comparison:
             return list(evidence(_record(self.run)))
         blocks: list[Block] = [runs_table({"a": self.comparison.a, "b": self.comparison.b})]
@@ -136,10 +134,10 @@ class Page:
         yield from figures.axes({f"{side}: {shorten(run.name, 30)}".lstrip(": "): run for side, run in runs.items()})
         if self.optimization:
             yield from figures.score_against_cost(self.optimization, self.trials)
-        yield from figures.baselines(self.baselines)
+        yield from figures.baselines(self.history.moves if self.history else ())
 
     def _best_trials(self) -> list[Block]:
-        if not (self.optimization and (outcome := self.optimization.summary.optimization)):
+        if not (self.trials and self.optimization and (outcome := self.optimization.summary.optimization)):
             return []
         scored = [(t, t.summary.scores) for t in figures.ranked(self.optimization, self.trials) if t.summary.scores]
         lines = [
@@ -194,7 +192,7 @@ class Page:
             room = self.room / len(self.groups)
             for sides in rows:
                 last = sides[-1]
-                cells = fields(last.inputs, _CELL), fields(last.gold, _CELL)
+                cells = fields(bare(last.encoded_inputs), _CELL), fields(bare(last.encoded_gold), _CELL)
                 answers = [(answer(row, _CELL), number(row.score)) for row in sides]
                 line = Line(kind, *cells, answers, shorten(last.feedback or "", _CELL))
                 if (room := room - len(repr(line).encode())) < 0:

@@ -17,7 +17,6 @@ from tracking.core.values import Json
 from tracking.reports.figures import ranked
 from tracking.reports.page import Page
 from tracking.reports.rendering import render
-from tracking.store.entries import Baseline
 from tracking.store.experiment import Experiment
 from tracking.store.trials import Brief, read_trials
 
@@ -61,10 +60,11 @@ def report(
         run: A result, a run id or a baseline's name. By default the newest evaluation or optimization. An
             optimization is reported by its program's test result, once it has one.
         against: What to compare it with. By default a baseline on the same rows, else the latest earlier
-            evaluation of another program on them; for an untested optimization, its first trial.
+            evaluation on them; for an untested optimization, its first trial.
         path: The `.html` file. One that exists is replaced.
     """
     from tracking.auditing.experiment import audit_experiment
+    from tracking.baselines.history import baseline_history
 
     target = Path(path)
     if target.suffix.lower() not in (".html", ".htm") or not target.parent.is_dir():
@@ -96,9 +96,9 @@ def report(
         optimization,
         trials,
         experiment.name,
-        experiment.registry.entries(Baseline, experiment.id),
-        audit=audit_experiment(experiment),
-        room=_ROOM,
+        baseline_history(experiment),
+        audit_experiment(experiment),
+        _ROOM,
     )
     content = render(page)
     try:
@@ -162,14 +162,14 @@ def _references(experiment: Experiment, run: Result, runs: Sequence[RunOutline])
             with contextlib.suppress(NotFoundError):  # Its run was deleted.
                 pinned = experiment.result(entry.run_id)
                 yield under_version(experiment, pinned, run.metric.version) or pinned, f"the baseline “{entry.name}”"
-    models = ", ".join(dict.fromkeys(model["model"] for model in run.program_record.models)) or None
     earlier = [
         each
         for each in runs
         if (each.kind, each.coverage, each.dataset_hash) == ("evaluation", "full", run.dataset.hash)
         and each.score is not None
         and each.started < run.summary.started
-        and (each.program_hash, each.model) != (run.program_record.hash, models)
+        and each.run_id not in (run.run_id, original_of(run))
     ]
-    for each in sorted(earlier, key=lambda each: run.metric is None or each.metric_version != run.metric.version):
+    version, program = run.metric.version, run.program_record.hash
+    for each in sorted(earlier, key=lambda each: (each.metric_version != version, each.program_hash == program)):
         yield experiment.result(each.run_id), f"the earlier run “{shorten(each.name)}”"

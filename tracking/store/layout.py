@@ -12,7 +12,7 @@ from tracking.core.documents import printable, to_markdown
 from tracking.core.records import DatasetRecord, ProgramRecord, Record, Status, Summary
 from tracking.core.secrets import scrub
 from tracking.core.values import Json, to_bytes
-from tracking.core.views import run_summary
+from tracking.core.views import description
 from tracking.store.connection import FORMAT, FORMAT_TAG
 from tracking.store.tables import rows_to_table
 
@@ -80,7 +80,7 @@ def closing(record: Record) -> Update:
     """What the rows added, and the final status."""
     summary = record.summary
     update = Update(metrics=[(key, value, 0) for key, value in _metrics(summary)], status=summary.status)
-    update.files |= getattr(record, "files", {})
+    update.files |= record.files
     update.files["summary.json"] = to_bytes({"format": FORMAT, **summary.model_dump(mode="json")}, 2)
     update.files["results.json"] = to_bytes(rows_to_table(record.rows))
     update.tags["mlflow.loggedArtifacts"] = json.dumps([{"path": "results.json", "type": "table"}])
@@ -118,7 +118,7 @@ def listing(tags: Mapping[str, str], params: Mapping[str, str], metrics: Iterabl
 
 def _description(record: Record) -> str:
     """Whole blocks only: MLflow's own cut could fall inside an escape or a fence."""
-    parts = [to_markdown([block]) for block in run_summary(record)]
+    parts = [to_markdown([block]) for block in description(record)]
     ends = itertools.accumulate(len(part) + 2 for part in parts)
     return "\n\n".join(part for part, end in zip(parts, ends, strict=True) if end <= _LONGEST_TAG)
 
@@ -138,10 +138,11 @@ def _metrics(summary: Summary) -> Iterator[tuple[str, float]]:
     }
     if scores := summary.scores:
         low, high = scores.interval or (None, None)
-        own = {"score": scores.score, "score_low": low, "score_high": high, "pass_rate": scores.pass_rate}
-        own["score_without_near"] = scores.score_without_near
+        own = {"score": scores.score, "score_without_near": scores.score_without_near}
         own |= {f"axis/{key}": scores.axes[name] for name, key in valid_keys(scores.axes).items()}
-        values |= {prefix + key: value for key, value in own.items()}
+        own |= {"pass_rate": scores.pass_rate, "score_low": low, "score_high": high}
+        # The score goes first, since MLflow plots a run's first metric by default.
+        values = {prefix + key: value for key, value in own.items()} | values
     return ((key, value) for key, value in values.items() if value is not None)
 
 

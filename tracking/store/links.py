@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tracking.core.documents import printable
 from tracking.core.secrets import scrub
+from tracking.store.saved_views import EVERYTHING
 
 if TYPE_CHECKING:
     from tracking.store.experiment import Experiment
@@ -25,18 +26,16 @@ def run_page(experiment_id: str, run_id: str) -> str:
     return f"#/experiments/{experiment_id}/runs/{run_id}?workflowType=machine_learning"
 
 
-def view_page(experiment_id: str, view: str | None) -> str:
+def view_page(experiment_id: str, view: str = EVERYTHING) -> str:
     # Without the workflow type, MLflow opens its tracing page.
-    return f"#/experiments/{experiment_id}/runs?workflowType=machine_learning" + (
-        f"&viewStateShareKey={view}" if view else ""
-    )
+    return f"#/experiments/{experiment_id}/runs?workflowType=machine_learning&viewStateShareKey={view}"
 
 
 def where_to_see(experiment: "Experiment", run_id: str | None = None) -> str:
     """A line for the user: a link to this run or experiment, or the command that opens it. It calls nothing."""
     connection = experiment.connection
     if address := server_address(connection.uri):
-        page = run_page(experiment.id, run_id) if run_id else view_page(experiment.id, None)
+        page = run_page(experiment.id, run_id) if run_id else view_page(experiment.id)
         return f"See it at {address}/{page}"
     words = ["tracking", "ui", *([run_id[:8]] if run_id else ["-e", experiment.name])]
     named = os.environ.get("MLFLOW_TRACKING_URI")

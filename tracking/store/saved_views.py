@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from tracking.core.documents import Block, Table, shorten, to_markdown
+from tracking.core.documents import Block, Code, shorten, to_markdown
 from tracking.core.errors import StoreError
 from tracking.core.values import Json
 from tracking.store import layout
@@ -28,7 +28,7 @@ TITLES = "Trials", "Test results", "Other results"
 VIEW_TAG = "mlflow.sharedViewState."
 _BASELINE_TAG = "tracking.baseline"
 _NOTE_TAG = "mlflow.note.content"
-_NOTE_START = "Tracked by dspy-tracking."
+_NOTE_START = "Mixed metric versions:"
 # Okabe and Ito's palette, which stays distinct without colour vision.
 _COLOURS = {
     "blue": "#0072b2",
@@ -40,7 +40,9 @@ _COLOURS = {
     "yellow": "#f0e442",
 }
 _DATASET = "attributes.`Dataset`"
-_EVIDENCE = ["params.`metric.version`", _DATASET, "tags.`tracking.split`"]
+# A column shows only where some run in the table has it.
+_EVIDENCE = ["params.`metric.version`", _DATASET, "tags.`tracking.split`", "tags.`tracking.selection`"]
+_PARENT, _WITHOUT_NEAR = "tags.`tracking.optimization`", "metrics.`score_without_near`"
 _MOST_COLUMNS, _MOST_EXPANDED = 40, 50
 
 
@@ -58,8 +60,9 @@ class View:
 
     def state(self) -> dict[str, Json]:
         varying = [f"params.`{key}`" for key, values in self.values.items() if len(values) > 1]
-        columns = [f"metrics.`{key}`" for key in (self.score, *self.axes)] + _EVIDENCE + varying
-        return _state(columns, self.where, f"metrics.`{self.score}`", self.parents)
+        score, axes = f"metrics.`{self.score}`", [f"metrics.`{key}`" for key in self.axes]
+        # MLflow nests runs only in the order of time, so a column names each trial's optimization.
+        return _state([score, _WITHOUT_NEAR, *axes, _PARENT, *varying, *_EVIDENCE], self.where, score)
 
 
 class SavedViews:
@@ -112,7 +115,6 @@ class SavedViews:
             )
         ranking = rankings[view] = rankings.pop(view)  # So that the latest is last.
         ranking.axes |= dict.fromkeys(key for key in keys if key.startswith(score.replace("score", "axis/")))
-        ranking.axes |= dict.fromkeys(key for key in keys if key == "score_without_near")
         if listing["kind"] == "optimization":
             ranking.parents[run_id] = None
         else:
@@ -128,8 +130,10 @@ class SavedViews:
         rankings = self._rankings.get(experiment_id, {})
         views = {view: (ranking.name, ranking.state()) for view, ranking in rankings.items()}
         axes = [f"metrics.`{key}`" for ranking in rankings.values() for key in ranking.axes if ranking.score == "score"]
-        columns = ["metrics.`score`", *_EVIDENCE, "params.`model`", *axes]
-        views[EVERYTHING] = "All runs, newest first", _state(columns, "")
+        scores = [f"metrics.`{prefix}score`" for prefix in layout.SCORE_PREFIX.values()]
+        columns = [scores[0], _WITHOUT_NEAR, *_EVIDENCE, "params.`model`", *axes]
+        parents = [parent for ranking in rankings.values() for parent in ranking.parents]
+        views[EVERYTHING] = "All runs, nested, newest first", _state([*scores, *columns], "", expanded=parents)
         if self._registry.entries(Baseline, experiment_id):
             tag = f"tags.`{_BASELINE_TAG}`"
             views[BASELINES] = "Baselines, newest first", _state([tag, *columns], f"{tag} != ''")
@@ -140,9 +144,8 @@ class SavedViews:
             client = self._connection.client
             present = client.get_experiment(experiment_id).tags
             tags = {VIEW_TAG + view: _envelope(*part, present.get(VIEW_TAG + view)) for view, part in views.items()}
-            if present.get(_NOTE_TAG, _NOTE_START).startswith(_NOTE_START):  # Otherwise it is the user's own.
+            if note and present.get(_NOTE_TAG, _NOTE_START).startswith(_NOTE_START):  # Otherwise it is the user's own.
                 tags[_NOTE_TAG] = note
-            tags["mlflow.experimentKind"] = present.get("mlflow.experimentKind", "custom_model_development")
             for key, value in tags.items():
                 if present.get(key) != value:
                     client.set_experiment_tag(experiment_id, key, value)
@@ -151,12 +154,11 @@ class SavedViews:
     def _description(self, experiment_id: str) -> str:
         colours = self._colours(experiment_id)
         if len(colours) < 2:
-            return f"{_NOTE_START} The Views menu ranks trials and test results."
-        lines = [[shorten(name, 40), shorten(version, 40), colour] for (name, version), colour in colours.items()]
+            return ""
+        lines = [f"{colour}: {shorten(name, 40)} {shorten(version, 40)}" for (name, version), colour in colours.items()]
         blocks: list[Block] = [
-            f"{_NOTE_START} Mixed metric versions: scores of different colours can't be compared. Each ranking in the "
-            "Views menu holds one version.",
-            Table(["metric", "version", "colour"], lines[-30:]),
+            f"{_NOTE_START} scores of different colours can't be compared. Each ranking under Views holds one version.",
+            Code("\n".join(lines[-30:])),
         ]
         return to_markdown(blocks)
 
@@ -179,11 +181,19 @@ def _envelope(name: str, state: Mapping[str, Json], present: str | None) -> str:
     with contextlib.suppress(ValueError, KeyError, TypeError):  # The UI may have saved it compressed.
         old = json.loads(present or "")
         created, before = old["createdAt"], json.loads(old["state"])
-    columns = list(dict.fromkeys([*before.get("selectedColumns", ()), *state["selectedColumns"]]))[:_MOST_COLUMNS]
+    columns = before.get("selectedColumns", [])
+    if not set(state["selectedColumns"]) <= set(columns):
+        columns = list(dict.fromkeys([*state["selectedColumns"], *columns]))[:_MOST_COLUMNS]
     parents = list({**before.get("runsExpanded", {}), **state["runsExpanded"]})[-_MOST_EXPANDED:]
     merged = {**state, "selectedColumns": columns, "runsExpanded": dict.fromkeys(parents, True)}
-    merged["columnOrder"] = columns
+    merged |= {"columnOrder": columns, "columnWidths": {column: _width(column) for column in columns}}
     return json.dumps({"name": name, "createdAt": created, "state": json.dumps(merged)})
+
+
+def _width(column: str) -> int:
+    """In pixels: MLflow's own are too wide for a score, and too narrow for a long key."""
+    wide = column in (_PARENT, "params.`model`", f"tags.`{_BASELINE_TAG}`")
+    return 170 if wide else min(260, max(120 if column == _DATASET else 90, 28 + 7 * len(column.split("`")[1])))
 
 
 def refresh(experiment: "Experiment") -> list[View]:
