@@ -61,3 +61,21 @@ def test_the_history_flags_a_changed_winner(tracker, tuned, data):
 def test_an_evaluation_has_no_trials(tracker):
     with pytest.raises(tracking.ConfigError, match="has no trials"):
         tracker.rescore_trials(run(tracker), contrary)
+
+
+def test_a_pruned_trial_stays_pruned_and_cannot_win(tracker, model):
+    rows = tickets()
+    data = tracker.register("tickets", train=rows[:64], val=rows[64:124])
+    sizes = iter([64, 0, 0])
+
+    def build(trial):
+        trial.suggest_float("unused", 0, 1)
+        demos = dspy.LabeledFewShot(k=next(sizes)).compile(program(), trainset=data.train)
+        demos.signature = demos.signature.with_instructions(f"Name the intent, take {trial.number}.")
+        return demos
+
+    searched = tracker.search(build, data, exact, n_trials=3)
+    found = tracker.rescore_trials(searched, contrary)
+    pruned = [trial for trial in found.trials if trial.status == "KILLED"]
+    assert pruned and [trial.status for trial in found.trials] == [trial.status for trial in searched.trials]
+    assert found.winner.summary.coverage == "full" and max(trial.score for trial in pruned) > found.winner.score

@@ -11,7 +11,7 @@ from tracking.store.entries import Baseline, Rescoring
 from tracking.store.experiment import Experiment
 
 Reference = Result | str | os.PathLike[str]
-RUN_ID = re.compile(r"[0-9a-f]{4,32}")
+_RUN_ID = re.compile(r"[0-9a-f]{4,32}")
 
 
 def find(experiment: Experiment, run: Reference) -> Result:
@@ -23,7 +23,7 @@ def find(experiment: Experiment, run: Reference) -> Result:
     assert not isinstance(run, os.PathLike)
     if entry := named(experiment, run):
         return experiment.result(entry.run_id)
-    if isinstance(run, str) and not RUN_ID.fullmatch(run):
+    if isinstance(run, str) and not _RUN_ID.fullmatch(run):
         raise NotFoundError(f"There is no run or baseline {run!r}. {suggest(run, list(in_force(experiment)))}")
     return experiment.result(run)
 

@@ -12,7 +12,7 @@ from tracking.core.results import Result
 from tracking.core.values import digest
 
 _READS_MEASUREMENT = re.compile(r"measurement_of|latency_budget|token_budget|get_lm_usage")
-RESCORE = "Pass the current metric (metric=, or --metric) to score both from their stored predictions."
+_RESCORE = "Pass the current metric (metric=, or --metric) to score both from their stored predictions."
 
 
 def flaw(run: Result) -> str | None:
@@ -32,7 +32,7 @@ def obstacles(a: Result, b: Result) -> Iterator[Obstacle]:
     if a.metric and b.metric and a.metric.version != b.metric.version:
         yield Obstacle(
             f"Different metric versions scored these runs: {a.metric.name} {a.metric.version} and "
-            f"{b.metric.name} {b.metric.version}. {RESCORE}",
+            f"{b.metric.name} {b.metric.version}. {_RESCORE}",
             MetricVersionWarning,
             metric_changes(a.metric, b.metric),
         )
@@ -70,6 +70,6 @@ def drift(metric: MetricRecord, rows: int) -> Obstacle:
     return Obstacle(
         f"The metric {metric.name} {metric.version} gave identical predictions different scores on "
         f"{plural(rows, 'row')}, mostly in one direction. Something outside its version has changed, such as a file "
-        f"that it reads or its judge's service. Give it a new label. {RESCORE}",
+        f"that it reads or its judge's service. Give it a new label. {_RESCORE}",
         MetricVersionWarning,
     )

@@ -11,6 +11,7 @@ from tracking.core.errors import DataError
 from tracking.core.metrics import as_metric
 from tracking.core.records import Record
 from tracking.core.results import Result
+from tracking.core.signals import terminable
 from tracking.core.summaries import complete
 from tracking.core.usage import Usage
 from tracking.evaluation.checks import note_metric
@@ -99,16 +100,17 @@ class Rescorer:
         }
         summary = source.summary.model_copy(update=changes | fields)
         record = Record(summary, source.program_record, self.record, source.dataset, list(rows.results))
-        self._writer.begin(draft.run, record)
-        try:
-            yield draft
-        except BaseException as error:
-            draft.fields |= ending(error)
-            raise
-        finally:
-            # Rows keep the program's usage, for a metric that reads it. The run itself paid for its judge alone.
-            usage = Usage.total(row.judge_usage for row in rows.results)
-            draft.result = self._close(draft.run, complete(record, rows.results, usage=usage, **draft.fields))
+        with terminable():
+            self._writer.begin(draft.run, record)
+            try:
+                yield draft
+            except BaseException as error:
+                draft.fields |= ending(error)
+                raise
+            finally:
+                # Rows keep the program's usage, for a metric that reads it. The run itself paid for its judge alone.
+                usage = Usage.total(row.judge_usage for row in rows.results)
+                draft.result = self._close(draft.run, complete(record, rows.results, usage=usage, **draft.fields))
 
     def _close(self, run: Run, record: Record) -> Result:
         self._writer.finish(run, record)
