@@ -137,3 +137,13 @@ def test_any_trial_can_be_loaded_and_scores_the_same_again(pair):
             golds = [rows[row.inputs["text"]] for row in trial.rows]
             again = [float(pair.case.metric(gold, program(**gold.inputs()))) for gold in golds]
             assert again == [row.score for row in trial.rows]
+
+
+def test_no_working_optimizer_is_left_out():
+    exported = [getattr(package, name) for package in (dspy.teleprompt, dspy.experimental) for name in package.__all__]
+    optimizers = {
+        cls.__name__ for cls in exported if isinstance(cls, type) and issubclass(cls, dspy.teleprompt.Teleprompter)
+    }
+    assert optimizers - CASES.keys() == {"AvatarOptimizer"}
+    with pytest.raises(AttributeError, match="TypedPredictor"):
+        dspy.teleprompt.AvatarOptimizer(metric=max)

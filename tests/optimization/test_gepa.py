@@ -102,8 +102,8 @@ def test_a_merge_has_two_parents(tracker, model):
             return 0
 
     data = tracker.register("tickets", train=tickets()[:60], val=tickets()[60:90])
-    options = {"max_metric_calls": 300, "reflection_minibatch_size": 40, "candidate_selection_strategy": FromTheSeed()}
-    result, diary = run(tracker, data, Panel, exact, **options)
+    options = {"max_metric_calls": 331, "reflection_minibatch_size": 60, "candidate_selection_strategy": FromTheSeed()}
+    result, diary = run(tracker, data, Panel, graded, **options)
 
     check_candidates(result)
     merged = [trial.summary.choices for trial in result.trials if trial.summary.coverage == "minibatch"]

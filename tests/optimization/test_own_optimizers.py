@@ -1,6 +1,8 @@
 """Optimizers that users write themselves."""
 
+import contextvars
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import dspy
 import numpy as np
@@ -46,7 +48,13 @@ def with_batch(program, rows, metric):
     return mean(0 if pred is None else metric(row, pred) for row, pred in zip(rows, predictions, strict=True))
 
 
-STYLES = [with_evaluate, row_by_row, by_keywords, predict_then_score, with_batch]
+def on_threads(program, rows, metric, context=contextvars.copy_context):
+    with ThreadPoolExecutor(4) as pool:
+        futures = [pool.submit(context().run, row_by_row, program, [row], metric) for row in rows]
+    return mean(future.result() for future in futures)
+
+
+STYLES = [with_evaluate, row_by_row, by_keywords, predict_then_score, with_batch, on_threads]
 
 
 class Ducks:
@@ -164,6 +172,20 @@ def test_a_pass_over_train_and_one_over_val_are_two_trials(tracker, data, model)
     assert {(trial.summary.coverage, trial.dataset.size) for trial in trials} == {("train", 3), ("full", 8)}
 
 
+def test_one_module_under_two_models_is_two_trials(tracker, data, model):
+    def body(student, train, val, metric):
+        for name, rows in (("small", val[:4]), ("large", val[4:])):
+            with dspy.context(lm=model.lm(name)):
+                row_by_row(student, rows, metric)
+        return student
+
+    trials = tracker.optimize(Scripted(body), fresh(), data).trials
+    assert [(trial.program_record.models[0]["model"], trial.dataset.size) for trial in trials] == [
+        ("small", 4),
+        ("large", 4),
+    ]
+
+
 def test_optimizers_inside_it_are_stages_of_one_run(tracker, uri, data, model, stored):
     def body(student, train, val, metric):
         searched = random_search(metric).compile(student, trainset=train, valset=val)
@@ -268,6 +290,15 @@ def test_tuning_only_an_attribute_makes_trials_and_lineage(tracker, uri, data, m
 def test_returning_the_student_unchanged_leaves_no_lineage(tracker, uri, data, model):
     result = tracker.optimize(Scripted(lambda student, *_: student), fresh(), data)
     assert tracking.Tracker("elsewhere", uri).evaluate(result.program, data.train, graded).summary.lineage == ()
+
+
+def test_scoring_on_threads_that_cannot_be_seen_is_a_warning(tracker, uri, data, model):
+    optimizer = Demos(graded, lambda *given: on_threads(*given, context=contextvars.Context))
+    (student := fresh()).set_lm(model.lm())
+    with pytest.warns(tracking.TrackingWarning, match="threads of its own"):
+        result = tracker.optimize(optimizer, student, data)
+    assert (result.trials, result.score, result.is_selection_score) == ([], pytest.approx(optimizer.scores[-1]), True)
+    refused_elsewhere(uri, result.program, data.train)
 
 
 def test_a_metric_given_to_optimize_reaches_compile(tracker, data, model):

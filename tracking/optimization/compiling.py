@@ -59,7 +59,7 @@ class Compiling(hooks.Scope):
         inner = Compiling(session, owner, optimizer)
         nested = self._owner and optimizer is not self._optimizer
         inner._stage = {**self._stage, **local_choices(), "stage": type(optimizer).__name__} if nested else self._stage
-        watched = {id(metric): _Watched.of(metric) for metric in metrics_in(given.named).values()}
+        watched = {id(metric): _Watched.of(metric, session.off_thread) for metric in metrics_in(given.named).values()}
         args = tuple(watched.get(id(value), value) for value in args)
         with inner._watching(given):
             returned = original(optimizer, *args, **{name: watched.get(id(v), v) for name, v in kwargs.items()})
@@ -74,7 +74,7 @@ class Compiling(hooks.Scope):
         attributes = getattr(self._optimizer, "__dict__", {})
         metrics = metrics_in(attributes)
         metrics |= {name: held for name, held in attributes.items() if callable(held) and held is self.session.function}
-        watched = {name: _Watched.of(metric) for name, metric in metrics.items()}
+        watched = {name: _Watched.of(metric, self.session.off_thread) for name, metric in metrics.items()}
         attributes.update(watched)
         try:
             with self._adapter.attached(given), self.active():
@@ -179,19 +179,21 @@ def _keeping_refusal(session: Session) -> Iterator[None]:
 class _Watched:
     """Stands in for an optimizer's metric while it compiles, to see the calls that it makes directly."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], off_thread: list[bool]) -> None:
         self.watched_metric = function
-        self._metric = as_metric(function)
+        self._metric, self._off_thread = as_metric(function), off_thread
 
     @classmethod
-    def of(cls, function: Callable[..., Any]) -> Callable[..., Any]:
+    def of(cls, function: Callable[..., Any], off_thread: list[bool]) -> Callable[..., Any]:
         try:
-            return cls(unwatched(function))
+            return cls(unwatched(function), off_thread)
         except MetricError:  # The optimizer calls it in a way of its own.
             return function
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         scope, call = hooks.current_scope(), functools.partial(self.watched_metric, *args, **kwargs)
+        if scope is hooks.Scope.ambient:
+            self._off_thread[:] = [True]
         if not isinstance(scope, Compiling):
             return call()
         given = args if len(args) > 1 else tuple(self.__signature__.bind(*args, **kwargs).arguments.values())

@@ -82,7 +82,7 @@ class DirectScoring:
         self._session, self._opened, self._ended = session, opened, ended
         self._lock = threading.RLock()
         self._waiting: dict[int, list[Answer]] = defaultdict(list)
-        self._open: dict[tuple[int, int | None], Candidate] = {}
+        self._open: dict[tuple[int, int | None, Any], Candidate] = {}
         self._closed: list[Candidate] = []
         self._examples: dict[int, Any] = {}
         self._thread = threading.local()
@@ -103,7 +103,7 @@ class DirectScoring:
         position = getattr(self._thread, "position", None)
         # Outside a batch, only the rows tell a pass over train from the pass over val that follows it.
         part = found if position is None else None
-        key = id(module), id(part and part.split) if position is None else None
+        key = id(module), id(part and part.split) if position is None else None, dspy.settings.lm
         if owner := self._open.get(key):
             # What a module changes in itself as it runs, such as a counter, makes no new candidate.
             edited = not owner.running and owner.state != owner.current_state()

@@ -78,6 +78,8 @@ class Session:
         self.trials: list[Trial] = []
         self.problem: Exception | None = None
         """Why this optimization can't be trusted. Optimizers swallow exceptions, so it is kept here."""
+        self.off_thread: list[bool] = []
+        """Not empty once the metric is called on a thread that we can't see. A list, as a metric may be pickled."""
         self.row_errors: list[RowError] = []
         self.rows_without_error = 0
         self._numbers = itertools.count(1)

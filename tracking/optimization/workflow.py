@@ -91,15 +91,17 @@ def _splits(optimizer: Any, data: Dataset, options: Mapping[str, Any]) -> dict[s
 def observe(experiment: Experiment, original: hooks.Call, owner: type, optimizer: Any, args: Any, kwargs: Any) -> Any:
     """Track a script's own call of `compile`. It adds no model call, and returns what `compile` returns."""
     name, session = type(optimizer).__name__, None
+    untracked: AbstractContextManager[None] = contextlib.nullcontext()
     with sparing_the_script(f"{name}.compile is neither logged nor guarded", before=True):
         given = Arguments(original, optimizer, args, kwargs)
         if not given.programs or inspect.iscoroutinefunction(inspect.unwrap(original)):
             raise ConfigError("It is async." if given.programs else "It was given no program.")
+        untracked = hooks.Scope().active()  # Its scoring on training rows is not an evaluation to refuse.
         opened = _open(experiment, given, given.train, given.val, given.metric, strict=False)
         opened.start()
         session = opened
     if session is None:
-        with hooks.Scope().active():  # Its scoring on training rows is not an evaluation to refuse.
+        with untracked:
             return original(optimizer, *args, **kwargs)
     call = functools.partial(Compiling(session).on_compile, original, owner, optimizer, *args, **kwargs)
     with terminable():
@@ -194,7 +196,13 @@ def _conclude(session: Session, given: Arguments, program: Any, settings: Settin
         raise
     # A program that fails on every row also leaves its optimizer nothing to propose from.
     session.problem = _all_errored(session) or session.problem
-    return session.close(program, subject, results, **(ending(session.problem) if session.problem else {}))
+    result = session.close(program, subject, results, **(ending(session.problem) if session.problem else {}))
+    if session.off_thread:
+        warn(
+            f"{result.name} scored programs on threads of its own, so those calls are neither logged, counted nor "
+            "guarded. Use dspy.Parallel or program.batch, or run each task in contextvars.copy_context()."
+        )
+    return result
 
 
 def _score(session: Session, program: Any, results: list[RowResult], settings: Settings) -> None:
