@@ -1,21 +1,56 @@
-"""The public face of an experiment. Each method hands over to a workflow, which is imported on first use."""
+"""The public face of an experiment. Each method hands over to a workflow."""
 
+import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, overload
 
+from tracking import autologging
+from tracking.auditing.experiment import audit_experiment
+from tracking.baselines.files import export_baseline, import_baseline
+from tracking.baselines.history import baseline_history, rescore_baselines
+from tracking.baselines.lookup import Reference, find
+from tracking.baselines.naming import baselines, set_baseline
+from tracking.baselines.versions import metric_diff, metrics
+from tracking.comparing.comparison import Comparison, Leaderboard
+from tracking.comparing.workflow import compare
 from tracking.core.errors import ConfigError
+from tracking.core.findings import Audit
 from tracking.core.folding import Match
 from tracking.core.listings import Runs
 from tracking.core.near import THRESHOLD
 from tracking.core.results import Optimization, Result
 from tracking.core.rows import Dataset, Split
+from tracking.core.snapshots import restore
+from tracking.datasets import dataset, retire
+from tracking.evaluation.running import Settings
+from tracking.evaluation.workflow import evaluate
+from tracking.gating import gate
+from tracking.guard.cleaning import without_leaks
+from tracking.guard.refusals import allowing_train
+from tracking.listing import list_runs
+from tracking.optimization.workflow import optimize
+from tracking.registration import Options, register
+from tracking.reports.workflow import attachments, report
+from tracking.rescoring import rescore, rescore_trials
+from tracking.search.callback import optuna_callback
+from tracking.search.workflow import search
 from tracking.store.experiment import Experiment
-
-if TYPE_CHECKING:
-    from tracking.core.findings import Audit
+from tracking.verifying import verify
 
 Scorer = Callable[..., Any]
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _method(workflow: Callable[Concatenate[Experiment, P], R]) -> Callable[Concatenate["Tracker", P], R]:
+    """A workflow's function as a method, with its signature and its docstring."""
+
+    @functools.wraps(workflow)
+    def method(self: "Tracker", /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return workflow(self.experiment, *args, **kwargs)
+
+    return method
 
 
 class Tracker:
@@ -29,7 +64,7 @@ class Tracker:
 
     def __init__(self, experiment: str, uri: str | None = None, *, create: bool = True) -> None:
         self.experiment = Experiment(experiment, uri, create=create)
-        self.experiment.attachments = _attachments
+        self.experiment.attachments = attachments
 
     @property
     def name(self) -> str:
@@ -78,8 +113,6 @@ class Tracker:
             near_threshold: The similarity at which a row counts as near a training row.
             test_budget: How many evaluations may use the test split.
         """
-        from tracking.registration import Options, register
-
         given = {"train": train, "val": val, "test": test, "rows": rows}
         sources = {part: source for part, source in given.items() if source is not None}
         options = Options(
@@ -89,26 +122,18 @@ class Tracker:
 
     def dataset(self, name: str, version: int | None = None) -> Dataset:
         """A registered dataset, by default its newest version."""
-        from tracking.datasets import dataset
-
         return dataset(self.experiment, name, version)
 
     def retire(self, name: str, reason: str, version: int | None = None) -> None:
         """Withdraw a mistaken registration, by default every version. What programs learned from it stays."""
-        from tracking.datasets import retire
-
         retire(self.experiment, name, reason, version)
 
     def allow_train(self, reason: str) -> AbstractContextManager[None]:
         """Permit diagnostic evaluations on training rows. They are logged as train, with this reason."""
-        from tracking.guard.refusals import allowing_train
-
         return allowing_train(self.experiment, reason)
 
     def without_leaks(self, rows: Iterable[Any], program: Any = None) -> Split:
         """The rows that `program` may be evaluated on."""
-        from tracking.guard.cleaning import without_leaks
-
         return without_leaks(self.experiment, rows, program)
 
     def evaluate(
@@ -138,9 +163,6 @@ class Tracker:
             LeakageError: Before any model call, if a row is a training row or the program learned from it.
             IncompleteEvaluationError: If the metric or a service failed on a row.
         """
-        from tracking.evaluation.running import Settings
-        from tracking.evaluation.workflow import evaluate
-
         settings = Settings(num_threads, max_errors, failure_score, progress)
         return evaluate(self.experiment, program, rows, metric, settings, name, resume)
 
@@ -161,109 +183,52 @@ class Tracker:
         Raises:
             OptimizationError: If every row errored, or the optimizer's own model never answered.
         """
-        from tracking.optimization.workflow import optimize
-
         return optimize(self.experiment, optimizer, program, data, metric, compile_kwargs, resume)
 
-    def search(self, build: Any, data: Dataset, metric: Scorer, **options: Any) -> Any:
-        from tracking.search.workflow import search
+    search = _method(search)
+    optuna_callback = _method(optuna_callback)
 
-        return search(self.experiment, build, data, metric, **options)
+    @overload
+    def compare(self, a: Reference, b: Reference, /, *, metric: Scorer | None = None) -> Comparison: ...
+    @overload
+    def compare(
+        self, a: Reference, b: Reference, c: Reference, /, *more: Reference, metric: Scorer | None = None
+    ) -> Leaderboard: ...
+    @functools.wraps(compare, ["__doc__"])
+    def compare(self, *runs: Reference, metric: Scorer | None = None) -> Comparison | Leaderboard:
+        return compare(self.experiment, *runs, metric=metric)
 
-    def optuna_callback(self, *args: Any, **options: Any) -> Any:
-        from tracking.search.callback import optuna_callback
+    rescore = _method(rescore)
+    rescore_trials = _method(rescore_trials)
+    metrics = _method(metrics)
+    metric_diff = _method(metric_diff)
 
-        return optuna_callback(self.experiment, *args, **options)
+    set_baseline = _method(set_baseline)
+    baselines = _method(baselines)
+    baseline_history = _method(baseline_history)
+    rescore_baselines = _method(rescore_baselines)
+    export_baseline = _method(export_baseline)
+    import_baseline = _method(import_baseline)
+    gate = _method(gate)
 
-    def compare(self, *runs: Any, **options: Any) -> Any:
-        from tracking.comparing.workflow import compare
+    verify = _method(verify)
+    report = _method(report)
 
-        return compare(self.experiment, *runs, **options)
-
-    def rescore(self, *args: Any, **options: Any) -> Any:
-        from tracking.rescoring import rescore
-
-        return rescore(self.experiment, *args, **options)
-
-    def rescore_trials(self, *args: Any, **options: Any) -> Any:
-        from tracking.rescoring import rescore_trials
-
-        return rescore_trials(self.experiment, *args, **options)
-
-    def set_baseline(self, *args: Any, **options: Any) -> Any:
-        from tracking.baselines.naming import set_baseline
-
-        return set_baseline(self.experiment, *args, **options)
-
-    def baselines(self, *args: Any, **options: Any) -> Any:
-        from tracking.baselines.naming import baselines
-
-        return baselines(self.experiment, *args, **options)
-
-    def baseline_history(self, *args: Any, **options: Any) -> Any:
-        from tracking.baselines.history import baseline_history
-
-        return baseline_history(self.experiment, *args, **options)
-
-    def rescore_baselines(self, *args: Any, **options: Any) -> Any:
-        from tracking.baselines.history import rescore_baselines
-
-        return rescore_baselines(self.experiment, *args, **options)
-
-    def export_baseline(self, *args: Any, **options: Any) -> Any:
-        from tracking.baselines.files import export_baseline
-
-        return export_baseline(self.experiment, *args, **options)
-
-    def import_baseline(self, *args: Any, **options: Any) -> Any:
-        from tracking.baselines.files import import_baseline
-
-        return import_baseline(self.experiment, *args, **options)
-
-    def gate(self, *args: Any, **options: Any) -> Any:
-        from tracking.gating import gate
-
-        return gate(self.experiment, *args, **options)
-
-    def verify(self, *args: Any, **options: Any) -> Any:
-        from tracking.verifying import verify
-
-        return verify(self.experiment, *args, **options)
-
-    def report(self, *args: Any, **options: Any) -> Any:
-        from tracking.reports.workflow import report
-
-        return report(self.experiment, *args, **options)
-
-    def load_program(self, run: Result | str, into: Any) -> Any:
+    def load_program(self, run: Reference, into: Any) -> Any:
         """Put the prompts, demos and settings of any run's program into a program of the same structure."""
-        from tracking.core.snapshots import restore
-
         return restore(self.result(run).program_record, into)
 
-    def result(self, run: Result | str) -> Result:
+    def result(self, run: Reference) -> Result:
         """A logged run, by its id, the start of its id, or a baseline's name."""
-        from tracking.baselines.lookup import find
-
         return find(self.experiment, run)
 
     def runs(self, kind: str | None = None, *, parent: Result | str | None = None, limit: int | None = None) -> Runs:
         """The experiment's runs, newest first: all, those of one kind, or the trials of `parent`."""
-        from tracking.listing import list_runs
-
         return list_runs(self.experiment, kind, parent, limit)
 
-    def audit(self) -> "Audit":
+    def audit(self) -> Audit:
         """The findings on this experiment's datasets, and on how they were used."""
-        from tracking.auditing.experiment import audit_experiment
-
         return audit_experiment(self.experiment)
-
-
-def _attachments(optimization: Optimization) -> Mapping[str, bytes]:
-    from tracking.reports.workflow import attachments
-
-    return attachments(optimization)
 
 
 @overload
@@ -275,8 +240,6 @@ def autolog(experiment: str | None = None, uri: str | None = None, *, disable: b
 
     A second call replaces the first. `autolog(disable=True)` switches it off.
     """
-    from tracking import autologging
-
     if disable:
         autologging.stop()
         return None

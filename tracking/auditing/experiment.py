@@ -88,7 +88,7 @@ class _History:
                 "Choosing among them makes the best score too high. Choose on val, and set a test_budget.",
             ),
             "selected-on-train": (
-                [_run(run) for run in self.runs if run.selected_on_train],
+                [_run(run) for run in self.runs if run.selected_on_train and not run.rescored_from],
                 "Optimizations that chose their result on training rows",
                 "Their own scores are too high. Evaluate the result on val.",
             ),

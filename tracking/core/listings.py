@@ -24,6 +24,7 @@ class RunOutline(Frozen):
     selection: bool
     selected_on_train: bool
     allow_train: str | None
+    rescored_from: str | None = None
     score: float | None
     score_without_near: float | None
     axes: dict[str, float]
