@@ -24,7 +24,9 @@ PHASES = {"schema": 2.5, "registry": 0.4, "evaluations": 0.6}
 
 _context = multiprocessing.get_context("forkserver")
 # Forked processes skip the seconds that these imports take.
-_context.set_forkserver_preload([__name__, "tracking.tracker", "tracking.evaluation.workflow", "tracking.registration"])
+_context.set_forkserver_preload(
+    [__name__, "tracking.tracker", "tracking.evaluation.workflow", "mlflow.store.tracking.sqlalchemy_store"]
+)
 
 
 def start(function, *arguments):
@@ -42,6 +44,7 @@ def race(folder):
     tracker, writers = tracking.Tracker("race", uri), range(PROCESSES * THREADS)
     runs = tracker.runs()
     assert Counter((run.name, run.status) for run in runs) == {(f"writer {n}", "FINISHED"): 1 for n in writers}
+    assert len({run.metric_version for run in runs}) == 1
     assert len(MlflowClient(uri).search_runs([tracker.experiment.id])) == len(writers)
     for run in runs:
         assert {row.inputs["text"] for row in tracker.result(run.run_id).rows} == {
@@ -54,6 +57,12 @@ def race(folder):
     assert waiting_files(folder) == []
 
 
+class _Untyped(dspy.Signature):
+    # The stand-in reads a `Literal` with `ast`, which early releases of Python 3.11 can't do on two threads at once.
+    text: str = dspy.InputField()
+    intent: str = dspy.OutputField()
+
+
 def _rows_of(writer):
     return tickets()[3 * writer : 3 * writer + 3]
 
@@ -64,7 +73,7 @@ def _write_in_threads(uri, number, barrier):
         tracker = tracking.Tracker("race", uri)
         data = tracker.register("tickets", test=_rows_of(writer))
         with dspy.context(lm=CountingStandIn().lm()):
-            tracker.evaluate(program(), data.test, exact, name=f"writer {writer}", num_threads=2)
+            tracker.evaluate(dspy.Predict(_Untyped), data.test, exact, name=f"writer {writer}", num_threads=2)
 
     with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(write, range(number * THREADS, (number + 1) * THREADS)))

@@ -135,10 +135,11 @@ class Connection:
 
         return self.persist(create)
 
-    def upload(self, artifact_uri: str, files: Mapping[str, bytes]) -> None:
+    def upload(self, artifact_uri: str, files: Mapping[str, bytes], *, sync: bool = False) -> None:
+        """With `sync`, files on a local disk outlast a power cut."""
         if local := self._local(artifact_uri):
             for name, content in files.items():
-                write_whole(local / name, content)
+                write_whole(local / name, content, sync=sync)
             return
         with tempfile.TemporaryDirectory() as folder:
             for name, content in files.items():

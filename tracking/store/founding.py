@@ -7,7 +7,7 @@ from typing import Any
 from mlflow.entities import ViewType
 from mlflow.exceptions import MlflowException
 
-from tracking.store.connection import Connection
+from tracking.store.connection import PROMPTLY, Connection
 from tracking.store.queries import params_of
 
 ROOT_TAG = "tracking.root"
@@ -17,7 +17,7 @@ _FOUNDER_SECONDS = 2.0
 
 def claim(connection: Connection, run_id: str, key: str, value: str) -> str:
     """Set a param unless it is set, and give what it holds. MLflow lets exactly one writer set it."""
-    with connection.errors("write to"):
+    with connection.errors("write to", PROMPTLY):  # The guard may be waiting behind it.
         try:
             connection.client.log_param(run_id, key, value, synchronous=True)
         except MlflowException:

@@ -126,7 +126,7 @@ class Ledger:
 
     def save(self, name: str, packed: bytes) -> str:
         with self._connection.errors("write to"):
-            self._connection.upload(self._files, {f"{name}.json.gz": packed})
+            self._connection.upload(self._files, {f"{name}.json.gz": packed}, sync=True)
         return name
 
     def load(self, name: str) -> Json:

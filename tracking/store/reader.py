@@ -117,6 +117,7 @@ def _outline(run: Listed) -> RunOutline:
         selection="tracking.selection" in tags,
         selected_on_train="tracking.selected_on_train" in tags,
         allow_train=tags.get("tracking.allow_train"),
+        rescored_from=tags.get("tracking.rescored_from"),
         score=metrics.get(f"{prefix}score"),
         score_without_near=metrics.get(f"{prefix}score_without_near"),
         axes={

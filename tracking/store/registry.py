@@ -6,6 +6,7 @@ import json
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from tracking.core.errors import StoreError
@@ -70,12 +71,12 @@ class Registry:
             self._read()
             for name, content in waiting.items():
                 if name.endswith(".json"):
-                    self._note(_parse(content, f"The outbox file {self.folder / 'registry' / name}"), stored=False)
+                    self._note(_parse(content, self.folder / "registry" / name), stored=False)
 
     def _read(self) -> None:
         self._unread += self._ledger.read_new()
         # One that can't be understood must stop every later call too, or the guard would go on without it.
-        for entry in [_parse(text, "An entry of the registry") for text in self._unread]:
+        for entry in [_parse(text) for text in self._unread]:
             self._note(entry, stored=True)
         self._unread = []
 
@@ -216,13 +217,13 @@ def _text(entry: Entry) -> str:
     return redactor()(json.dumps({"type": type(entry).__name__, **entry.model_dump(mode="json")}).encode()).decode()
 
 
-def _parse(text: str | bytes, what: str) -> Entry:
+def _parse(text: str | bytes, file: Path | None = None) -> Entry:
     try:
         fields = json.loads(text)
         if fields["type"] not in Entry.types:
             raise StoreError(f"The registry holds a {fields['type']} from a newer version. Upgrade dspy-tracking.")
         return Entry.types[fields["type"]].model_validate(fields)
     except (ValueError, KeyError, TypeError) as error:
-        raise StoreError(
-            f"{what} is damaged, so the guard can't tell what programs have seen. Restore it from a backup."
-        ) from error
+        what = f"The outbox file {file}" if file else "An entry of the registry"
+        advice = "Delete it to go on without it" if file else "Restore the store from a backup"
+        raise StoreError(f"{what} is damaged, so the guard can't tell what programs have seen. {advice}.") from error
