@@ -179,6 +179,12 @@ def test_budgets_stop_within_a_trial(tracker, data, model):
         tracker.search(demos(data), data, quality, timeout=1e-9, study="time")
 
 
+def test_a_budget_in_calls_ends_although_every_trial_is_a_repeat(tracker, data, model):
+    with pytest.warns(tracking.TrackingWarning, match="none of its budget"):
+        result = tracker.search(lambda trial: program(), data, quality, max_calls=100)
+    assert (len(result.trials), model.calls) == (21, len(data.val))
+
+
 def test_a_sampler_that_runs_out_ends_the_search(tracker, data, model):
     result = tracker.search(
         demos(data), data, quality, n_trials=50, sampler=optuna.samplers.GridSampler({"k": [0, 4, 8]})

@@ -117,9 +117,9 @@ class OptunaCallback:
         names = study.metric_names or [f"value {at}" for at in range(len(study.directions))]
         front = [trial.number for trial in ranked_front(study) if trial.number in trials]
         front = front if len(names) > 1 else front[:1]
-        winners = [(self._ids[number], trials[number].program_record) for number in front]
+        winners = [(self._ids[number], trials[number]) for number in front]
         if winners:
-            record_selection(self._material, parent.run, winners, [trial.program_record for trial in trials.values()])
+            record_selection(self._material, parent.run, winners, trials.values())
         parent.decorate(study, names, trials)
         if error:
             return parent.close(trials, None, **ending(error))

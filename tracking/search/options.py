@@ -33,6 +33,11 @@ class Budget:
     def limits(self) -> dict[str, Json]:
         return {name: value for name, value in vars(self).items() if value is not None}
 
+    def is_touched_by(self, usage: Usage) -> bool:
+        """Whether a trial that used this much brought the end any nearer."""
+        by_usage = (self.max_calls and usage.calls) or (self.max_tokens and usage.tokens)
+        return bool(self.n_trials or self.timeout or by_usage)
+
     def spent(self, usage: Usage, seconds: float) -> str | None:
         """The name of a limit that this much has reached, if any."""
         used = {"max_calls": usage.calls, "max_tokens": usage.tokens, "timeout": seconds}

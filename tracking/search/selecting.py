@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from tracking.core.errors import StoreError
 from tracking.core.lineage import LIVE_MARK, Lineage, prompt_marks
-from tracking.core.records import ProgramRecord
+from tracking.core.results import Result
 from tracking.optimization.material import Material
 from tracking.search.trials import OPTIMIZER
 from tracking.store.entries import Learning
@@ -12,7 +13,7 @@ from tracking.store.writer import Run
 
 
 def record_selection(
-    material: Material, parent: Run, winners: Iterable[tuple[str, ProgramRecord]], candidates: Iterable[ProgramRecord]
+    material: Material, parent: Run, winners: Iterable[tuple[str, Result]], candidates: Iterable[Result]
 ) -> None:
     """`winners` come with our ids of their runs.
 
@@ -20,9 +21,13 @@ def record_selection(
     what an optimizer wrote: otherwise every program with that sentence would be refused on the training rows.
     """
     guard, experiment = material.guard, material.guard.experiment
-    experiment.registry.refresh()
+    try:
+        experiment.registry.refresh()  # For what other workers have compiled.
+        current = True
+    except StoreError:
+        current = False
     material.use_val()
-    marks = [prompt_marks(program) for program in candidates if program.predictors]
+    marks = [prompt_marks(trial.program_record) for trial in candidates if trial.program_record.predictors]
     common = frozenset.intersection(*marks) if marks else frozenset()
 
     def enter(optimization: str, written: Iterable[str], lineage: Lineage) -> None:
@@ -38,11 +43,12 @@ def record_selection(
         experiment.writer.enter(parent, entry)
 
     by_hand = {_live_mark(parent.id)}
-    for run, program in winners:
-        own = prompt_marks(program)
+    for run, winner in winners:
+        own = prompt_marks(winner.program_record)
         if optimized := {mark for mark in own if guard.lineage([mark]).learned}:
             enter(run, optimized, guard.lineage(optimized))
-        by_hand |= own - optimized - common
+        if current or not winner.summary.lineage:
+            by_hand |= own - optimized - common
     enter(parent.id, by_hand, Lineage())
 
 

@@ -94,8 +94,8 @@ class SharedSearch:
         front = ranked_front(self.study.optuna)
         if front:  # Even a stopped search has shown which candidate is best.
             numbers = [trial.number for trial in (front if len(names) > 1 else front[:1])]
-            winners = [(self._run_of(number), trials[number].program_record) for number in numbers]
-            record_selection(self.material, parent.run, winners, [trial.program_record for trial in trials.values()])
+            winners = [(self._run_of(number), trials[number]) for number in numbers]
+            record_selection(self.material, parent.run, winners, trials.values())
         parent.decorate(self.study.optuna, names, trials)
         closed = parent.close(trials, None if failure else trials[front[0].number], **failure)
         self.study.update(phase="stopped" if failure else "finished")

@@ -130,7 +130,7 @@ class Study:
             raise ConfigError(
                 f"The study {self.name!r} can't go on, as its trials would not be comparable: {'; '.join(changed)}. "
                 f'Give it a new name with study="NAME". Add from_study={self.name!r} to start it from the old '
-                "trials, re-scored from their stored predictions."
+                "trials, re-scored from their stored predictions. In YAML, both keys go under `search`."
             )
 
     @property

@@ -9,7 +9,7 @@ import optuna
 from optuna.exceptions import StorageInternalError, UpdateFinishedTrialError
 from optuna.trial import TrialState
 
-from tracking.core.errors import IncompleteEvaluationError, LeakageError, OptimizationError, StoreError
+from tracking.core.errors import IncompleteEvaluationError, LeakageError, OptimizationError, StoreError, warn
 from tracking.core.usage import Usage
 from tracking.guard.rules import Subject
 from tracking.search.candidates import Build, build_candidate
@@ -19,7 +19,8 @@ from tracking.search.scoring import Scoring
 from tracking.search.shared import SharedSearch
 from tracking.search.study import Note
 
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.5
+_MOST_FREE_IN_A_ROW = 20
 _MOST_FAILURES_IN_A_ROW = 5
 
 
@@ -30,7 +31,7 @@ class Worker:
         self._catch: tuple[type[Exception], ...] = (IncompleteEvaluationError, *strategy.catch)
         self._started = time.monotonic()
         self.saw_unfinished = False
-        self._taken = 0
+        self._taken = self._free = 0
         self._reseeded = False
         self._current: optuna.Trial | None = None
         self.failures: list[tuple[int, BaseException]] = []
@@ -85,6 +86,12 @@ class Worker:
         except Exception as error:
             if not given_up and (isinstance(error, LeakageError | StoreError) or not isinstance(error, self._catch)):
                 raise
+        if self._free == _MOST_FREE_IN_A_ROW:
+            warn(
+                f"The search stops, as {self._free} trials in a row used none of its budget: they were repeats or came "
+                "from the cache, or the model reports no usage. Give n_trials or timeout to go on."
+            )
+            study.stop()
         if len(self.failures) >= _MOST_FAILURES_IN_A_ROW:
             raise OptimizationError(f"{len(self.failures)} trials in a row failed. The last: {self.failures[-1][1]}")
 
@@ -141,6 +148,7 @@ class Worker:
             self._note(trial, scoring)
         result = scoring.log(trial.params, error)
         self._shared.keep(trial.number, result, program)
+        self._free = 0 if self._budget.is_touched_by(result.summary.usage) else self._free + 1
         self._note(trial, scoring, result.status)
 
     def abandon(self, error: BaseException) -> None:
