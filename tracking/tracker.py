@@ -194,8 +194,16 @@ class Tracker:
     def compare(
         self, a: Reference, b: Reference, c: Reference, /, *more: Reference, metric: Scorer | None = None
     ) -> Leaderboard: ...
-    @functools.wraps(compare, ["__doc__"])
     def compare(self, *runs: Reference, metric: Scorer | None = None) -> Comparison | Leaderboard:
+        """Compare `b` with `a`, row by row. Given more runs, compare each with the first.
+
+        Each is a result, a run id, a baseline's name or an exported baseline's file. Runs that differ in their metric
+        version or their rows are `incomparable`, with a `MetricVersionWarning` or a `DatasetMismatchWarning`.
+
+        Args:
+            metric: The current metric. A run of another version is first re-scored from its stored predictions, and
+                the change is split into the metric's part and the program's.
+        """
         return compare(self.experiment, *runs, metric=metric)
 
     rescore = _method(rescore)
