@@ -5,7 +5,7 @@ import pytest
 from dspy.teleprompt import Teleprompter
 
 import tracking
-from tests.optimization.catalog import CASES, Engine, fresh, gepa, graded
+from tests.optimization.catalog import CASES, Engine, fresh, gepa, graded, tunable
 from tests.tickets import Triage
 from tracking.optimization.session import Session
 
@@ -116,6 +116,20 @@ def test_an_optimizers_own_error_is_raised_as_it_is(tracker, data, model, stored
     with pytest.raises(dspy.utils.exceptions.LMError, match="nobody answers"):
         tracker.optimize(dspy.COPRO(Engine(dead).lm(), graded, breadth=2, depth=1), fresh(), data)
     assert "nobody answers" in parent(stored).data.tags["tracking.error"]
+
+
+@pytest.mark.filterwarnings("ignore:A step of BetterTogether failed")
+def test_better_together_does_not_hide_a_dead_proposer(tracker, data, model):
+    optimizer = dspy.BetterTogether(graded, p=dspy.COPRO(Engine(dead).lm(), graded, breadth=2, depth=1))
+    with pytest.raises(tracking.OptimizationError, match="proposes for COPRO never gave"):
+        tracker.optimize(optimizer, tunable(), data, strategy="p")
+
+
+def test_a_step_that_better_together_gives_up_on_is_a_warning(tracker, data, model):
+    (student := fresh()).set_lm(model.lm())  # Its provider can't fine-tune.
+    with pytest.warns(tracking.TrackingWarning, match="A step of BetterTogether failed"):
+        result = tracker.optimize(dspy.BetterTogether(graded), student, data, strategy="w")
+    assert (result.status, len(result.trials)) == ("FINISHED", 1)
 
 
 def test_ctrl_c_keeps_the_finished_trials(tracker, data, stored):

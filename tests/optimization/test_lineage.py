@@ -157,7 +157,7 @@ def test_two_optimizations_in_two_threads_do_not_mix(tracker, uri, stored):
             return CASES[name].tracked(tracker, data, threads=4), engine
 
     with ThreadPoolExecutor(2) as pool:
-        outcomes = list(pool.map(optimize, ["GEPA", "SIMBA"], datasets))
+        outcomes = list(pool.map(optimize, ["MIPROv2", "SIMBA"], datasets))
 
     for (result, engine), data, other in zip(outcomes, datasets, datasets[::-1], strict=True):
         children = {run.info.run_id for run in stored() if run.data.tags.get("mlflow.parentRunId") == result.run_id}

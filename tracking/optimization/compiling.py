@@ -24,6 +24,11 @@ from tracking.optimization.direct import Candidate, DirectScoring
 from tracking.optimization.session import Session, Trial
 from tracking.store.traces import trace_link
 
+_UNSEEN = (
+    "The optimizer scored programs on threads of its own, so those calls are neither logged, counted nor guarded. "
+    "Use dspy.Parallel or program.batch, or run each task in contextvars.copy_context()."
+)
+
 
 class Compiling(hooks.Scope):
     """The scope of one `compile`. Without an `owner`, it is the session's outermost scope, in which compiles start.
@@ -59,10 +64,12 @@ class Compiling(hooks.Scope):
         inner = Compiling(session, owner, optimizer)
         nested = self._owner and optimizer is not self._optimizer
         inner._stage = {**self._stage, **local_choices(), "stage": type(optimizer).__name__} if nested else self._stage
-        watched = {id(metric): _Watched.of(metric, session.off_thread) for metric in metrics_in(given.named).values()}
+        watched = {id(metric): _Watched.of(metric, session.notices) for metric in metrics_in(given.named).values()}
         args = tuple(watched.get(id(value), value) for value in args)
         with inner._watching(given):
             returned = original(optimizer, *args, **{name: watched.get(id(v), v) for name, v in kwargs.items()})
+        if owner is dspy.BetterTogether and returned.flag_compilation_error_occurred:
+            session.notices.add("A step of BetterTogether failed, so it returned the best program before that step.")
         if self._owner is None or (nested and not self._known) or isinstance(optimizer, FinetuneTeleprompter):
             with _keeping_refusal(session):
                 for program in modules_in(returned) or [given.outcome(returned)]:
@@ -74,7 +81,7 @@ class Compiling(hooks.Scope):
         attributes = getattr(self._optimizer, "__dict__", {})
         metrics = metrics_in(attributes)
         metrics |= {name: held for name, held in attributes.items() if callable(held) and held is self.session.function}
-        watched = {name: _Watched.of(metric, self.session.off_thread) for name, metric in metrics.items()}
+        watched = {name: _Watched.of(metric, self.session.notices) for name, metric in metrics.items()}
         attributes.update(watched)
         try:
             with self._adapter.attached(given), self.active():
@@ -83,6 +90,9 @@ class Compiling(hooks.Scope):
             attributes.update({name: metrics[name] for name in metrics if attributes.get(name) is watched[name]})
             with _keeping_refusal(self.session):
                 self.direct.flush()
+            self._check_proposer()  # Also when it raised, since BetterTogether swallows that.
+
+    def _check_proposer(self) -> None:
         usage, error = self.meter.usage, self._proposer_error
         if (error and not self._proposed) or (usage.failed_calls and not usage.calls + usage.cached_calls):
             cause = f" ({' '.join(ending(error)['error'][:200].split())})" if error else ""
@@ -179,21 +189,21 @@ def _keeping_refusal(session: Session) -> Iterator[None]:
 class _Watched:
     """Stands in for an optimizer's metric while it compiles, to see the calls that it makes directly."""
 
-    def __init__(self, function: Callable[..., Any], off_thread: list[bool]) -> None:
+    def __init__(self, function: Callable[..., Any], notices: set[str]) -> None:
         self.watched_metric = function
-        self._metric, self._off_thread = as_metric(function), off_thread
+        self._metric, self._notices = as_metric(function), notices
 
     @classmethod
-    def of(cls, function: Callable[..., Any], off_thread: list[bool]) -> Callable[..., Any]:
+    def of(cls, function: Callable[..., Any], notices: set[str]) -> Callable[..., Any]:
         try:
-            return cls(unwatched(function), off_thread)
+            return cls(unwatched(function), notices)
         except MetricError:  # The optimizer calls it in a way of its own.
             return function
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         scope, call = hooks.current_scope(), functools.partial(self.watched_metric, *args, **kwargs)
         if scope is hooks.Scope.ambient:
-            self._off_thread[:] = [True]
+            self._notices.add(_UNSEEN)
         if not isinstance(scope, Compiling):
             return call()
         given = args if len(args) > 1 else tuple(self.__signature__.bind(*args, **kwargs).arguments.values())

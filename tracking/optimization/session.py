@@ -78,8 +78,8 @@ class Session:
         self.trials: list[Trial] = []
         self.problem: Exception | None = None
         """Why this optimization can't be trusted. Optimizers swallow exceptions, so it is kept here."""
-        self.off_thread: list[bool] = []
-        """Not empty once the metric is called on a thread that we can't see. A list, as a metric may be pickled."""
+        self.notices: set[str] = set()
+        """Warnings that wait for the run's end, where one that is raised as an error can't disturb the optimizer."""
         self.row_errors: list[RowError] = []
         self.rows_without_error = 0
         self._numbers = itertools.count(1)

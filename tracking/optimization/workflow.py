@@ -197,11 +197,8 @@ def _conclude(session: Session, given: Arguments, program: Any, settings: Settin
     # A program that fails on every row also leaves its optimizer nothing to propose from.
     session.problem = _all_errored(session) or session.problem
     result = session.close(program, subject, results, **(ending(session.problem) if session.problem else {}))
-    if session.off_thread:
-        warn(
-            f"{result.name} scored programs on threads of its own, so those calls are neither logged, counted nor "
-            "guarded. Use dspy.Parallel or program.batch, or run each task in contextvars.copy_context()."
-        )
+    for notice in sorted(session.notices):
+        warn(notice)
     return result
 
 
