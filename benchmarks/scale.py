@@ -20,11 +20,9 @@ from typing import Any
 
 import bench
 import dspy
-import tracking.baselines.history
+import mlflow.store.tracking.sqlalchemy_store  # noqa: F401 (MLflow would import it inside the first timed call.)
 
 import tracking
-import tracking.comparing.workflow
-import tracking.evaluation.workflow
 import tracking.tracker
 from tracking.cli import main as command
 

@@ -7,6 +7,7 @@ import functools
 import linecache
 import sys
 import textwrap
+import threading
 import tokenize
 import warnings
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from tracking.core.fingerprint.syntax import Definition, canonical, keys_in, see
 from tracking.core.fingerprint.uses import uses_of
 from tracking.core.secrets import REDACTED, scrub
 
+_parsing = threading.RLock()
 _Definitions = dict[tuple[str, int], list[Definition]]
 
 
@@ -34,7 +36,14 @@ class Source:
 
 
 def source_of(code: CodeType) -> Source:
-    return _source_of(code, code.co_filename)  # Equal code objects can come from different files.
+    with _parsing:
+        while True:
+            try:
+                return _source_of(code, code.co_filename)  # Equal code objects can come from different files.
+            except SystemError as error:
+                # CPython 3.11 has one depth counter for all threads' syntax trees, and says so when two collide.
+                if "recursion depth mismatch" not in str(error):
+                    raise
 
 
 @functools.lru_cache(maxsize=8192)
