@@ -81,6 +81,25 @@ def test_an_optimization_is_untested_until_its_program_has_a_test_result(tracker
         assert "Progress over trials" in text_of(report) and "+demo:" in text_of(report)
 
 
+def test_a_search_is_reported_with_its_winners_test_result(tracker, data, model):
+    def build(trial):
+        return dspy.LabeledFewShot(k=trial.suggest_int("k", 1, 16)).compile(program(), trainset=data.train)
+
+    search = tracker.search(build, data, quality, n_trials=3)
+    with dspy.context(lm=model.lm("stand-in/another")):
+        tracker.evaluate(search.program, data.test, quality)
+    assert tracker.report(search).headline == "Not yet tested"
+    tested = tracker.evaluate(search.program, data.test, quality)
+    report = tracker.report(search)
+    assert report.run_id == tested.run_id and "Optuna ran 3 trials" in text_of(report)
+
+
+def test_a_score_on_training_rows_says_so_in_the_headline(tracker, data, model):
+    with tracker.allow_train("a diagnosis"):
+        tracker.evaluate(program(), data.train, quality)
+    assert tracker.report().headline.endswith("(train)")
+
+
 def test_each_optimization_logs_a_small_report(tracker, data, model, client, tmp_path):
     tuned = search_demos(tracker, data)
     client.download_artifacts(tuned.run_id, "report.html", tmp_path)
@@ -129,13 +148,22 @@ def test_the_audit_marks_the_text_that_two_rows_share(tracker):
 
 
 def test_rows_beyond_the_room_are_counted_and_broken_ones_are_kept(tracker, monkeypatch):
-    monkeypatch.setattr(workflow, "_ROOM", 1500)
+    monkeypatch.setattr(workflow, "_ROOM", 3000)
     run(tracker, [39]), run(tracker, range(39))
     report = tracker.report()
     page = report.path.read_text("utf-8")
     shown = page.count('<tr class="fixed">')
     assert 0 < shown < 39 and page.count('<tr class="broken">') == 1
     assert f"small: {39 - shown} rows" in page
+
+
+@pytest.mark.parametrize("padding", [0, 380])
+def test_a_secret_is_withheld_before_it_is_cut_or_escaped(tracker, monkeypatch, padding):
+    secret = "k3y-0123456789&abcdefghijklmnopqrstuvwxyz"
+    monkeypatch.setenv("SERVICE_API_KEY", secret)
+    result = run(tracker, metric=lambda gold, pred: {"score": 0, "feedback": "x" * padding + secret})
+    text = text_of(tracker.report(result))
+    assert "[secret withheld" in text and "k3y-" not in text
 
 
 def test_the_command_writes_the_file_and_prints_the_verdict(tracker, cli, tmp_path):

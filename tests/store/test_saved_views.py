@@ -53,7 +53,6 @@ def test_the_view_of_trials_shows_the_axes_and_only_the_params_that_vary(tracker
     [columns] = [state["selectedColumns"] for name, state in views(client, tracker).items() if "Trials" in name]
     assert {"metrics.`axis/team`", "params.`demos`", "params.`metric.version`"} <= set(columns)
     assert "params.`model`" not in columns
-    assert views(client, tracker)["All runs, nested, newest first"]["runsExpanded"] == {tuned.run_id: True}
 
 
 def test_mixed_versions_show_in_the_colour_and_the_description(tracker, client):
@@ -72,6 +71,14 @@ def test_a_description_of_the_users_own_is_kept(tracker, client):
     client.set_experiment_tag(tracker.experiment.id, "mlflow.note.content", "Ours")
     run(tracker), run(tracker, metric=lenient)
     assert client.get_experiment(tracker.experiment.id).tags["mlflow.note.content"] == "Ours"
+
+
+def test_a_view_that_was_edited_in_the_ui_is_kept(tracker, client):
+    key = saved_views.VIEW_TAG + saved_views.EVERYTHING
+    edited = json.dumps({"name": "Ours", "createdAt": 1, "updatedAt": 2, "state": "deflate;eJyrrgUAAXUA+Q=="})
+    client.set_experiment_tag(tracker.experiment.id, key, edited)
+    run(tracker)
+    assert client.get_experiment(tracker.experiment.id).tags[key] == edited
 
 
 def test_views_are_written_only_when_they_change(tracker, uri, monkeypatch):

@@ -34,8 +34,8 @@ def ui(
     with contextlib.suppress(KeyboardInterrupt), terminable(), contextlib.ExitStack() as stack:
         uri = stack.enter_context(serving.example_copy()) if example else uri
         connection = Connection(uri, create=False)
-        names = [experiment] if experiment or run else newest_first(connection) or [None]
-        trackers = [open_tracker(name, uri, run) for name in names]
+        names = [] if experiment or run else newest_first(connection)
+        trackers = [open_tracker(name, uri) for name in names] or [open_tracker(experiment, uri, run)]
         found = {tracker.name: pages(tracker.experiment, run) for tracker in trackers}
         address = links.server_address(connection.uri)
         if address is None:

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from tracking.core.secrets import redactor
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&#!$@]|:(?=//|[\w+-]+:)|(?<=www)\.|^[-+=]")
 
@@ -55,9 +57,16 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def redacted(text: str) -> str:
+    """`text` without the secrets that the store withholds. Results in memory still have them."""
+    return redactor()(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")
+
+
 def shorten(value: Any, width: int = 80) -> str:
     """A value on one line of at most `width` characters."""
-    text = " ".join(str(value)[: width * 4].split())
+    text = str(value)
+    # Half a secret would no longer be recognised.
+    text = " ".join((redacted(text) if len(text) > width else text)[: width * 4].split())
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
@@ -94,7 +103,7 @@ def _text_table(block: Table) -> str:
 
 def to_html(blocks: Sequence[Block]) -> str:
     def element(tag: str, text: str) -> str:
-        return f'<{tag} style="text-align:left">{html.escape(printable(text))}</{tag}>'
+        return f'<{tag} style="text-align:left">{html.escape(printable(redacted(text)))}</{tag}>'
 
     parts = []
     for block in blocks:
@@ -117,7 +126,7 @@ def to_markdown(blocks: Sequence[Block]) -> str:
         return f"&#{ord(found[0])};" if found[0] in "<&$@:" else f"\\{found[0]}"
 
     def plain(text: str) -> str:
-        return _MARKDOWN.sub(escape, " ".join(printable(text).split()))
+        return _MARKDOWN.sub(escape, " ".join(printable(redacted(text)).split()))
 
     parts = []
     for block in blocks:
@@ -129,7 +138,7 @@ def to_markdown(blocks: Sequence[Block]) -> str:
                 parts.append(f"### {plain(text)}")
             case Code(text):
                 fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-                parts.append(f"{fence}\n{printable(text)}\n{fence}")
+                parts.append(f"{fence}\n{printable(redacted(text))}\n{fence}")
             case str(text):
                 parts.append(plain(text))
     return "\n\n".join(parts)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tracking.core.documents import Block, Code, Heading, Table, plural, shorten
+from tracking.core.documents import Block, Code, Heading, Table, plural, redacted, shorten
 from tracking.core.records import Interval, OptimizationSummary, Record, RowResult
 from tracking.core.usage import Usage
 from tracking.core.values import TYPE, Json
@@ -136,7 +136,7 @@ def _optimization_view(optimization: OptimizationSummary) -> list[Block]:
         for t in best
     ]
     blocks += [Table(["best trials", "score", "run", ""], lines)] if lines else []
-    changes = [line[:160] for line in optimization.changes.splitlines()]
+    changes = [line[:160] for line in redacted(optimization.changes).splitlines()]
     more = [f"… and {len(changes) - _MOST_DIFF_LINES} more lines"] if len(changes) > _MOST_DIFF_LINES else []
     if not changes:
         return [*blocks, "The prompts are unchanged."]
@@ -174,7 +174,7 @@ def bare(encoded: Json) -> Json:
     if TYPE not in encoded:
         return {name: bare(value) for name, value in encoded.items()}
     if encoded[TYPE] in ("bytes", "image") or encoded.get("class") in ("Image", "Audio", "File"):
-        return f"[{encoded.get('class', encoded[TYPE]).lower()}]"
+        return f"[{encoded.get('class', encoded[TYPE])}]".lower()
     value = bare(encoded["value"])
     wrapper = encoded.get("module", "").startswith("dspy.") and isinstance(value, dict) and len(value) == 1
     return next(iter(value.values())) if wrapper else value

@@ -87,7 +87,7 @@ def _cost(summary: Summary, priced: bool) -> float:
 
 def axes(runs: Mapping[str, Result]) -> Iterator[Figure]:
     """For one run or two, by their labels. Whatever leaves the range 0 to 1 gets a scale of its own."""
-    marks: dict[str, Mark] = dict(zip(reversed(list(runs)), ("dot", "ring"), strict=False))  # type: ignore[arg-type]
+    marks: dict[str, Mark] = dict(zip(reversed(list(runs)), ("dot", "ring"), strict=False))
     lines: dict[str, dict[str, tuple[float, Interval | None]]] = {}
     for label, run in runs.items():
         if scores := run.summary.scores:

@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import html
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 _BEST_TRIALS = 10
 _CELL = 400
-_MOST_DIFF_LINES = 1000
+_LONGEST_DIFF = 100_000
 
 
 class Line(NamedTuple):
@@ -69,7 +70,7 @@ class Page:
             return "No score"
         if self.run is self.optimization and self.verdict != "worse":
             return "Not yet tested"
-        return self.verdict.capitalize() if self.verdict else f"Score {number(self.run.score)}"
+        return self.verdict.capitalize() if self.verdict else f"Score {score_of(self.run)}"
 
     @property
     def byline(self) -> str:
@@ -166,9 +167,8 @@ class Page:
             found["Settings, from a to b"] = "\n".join(comparison.differences)
             found["Metric, from a to b"] = "\n".join(obstacle.detail for obstacle in comparison.obstacles).strip()
         for title, text in found.items():
-            if lines := text.splitlines():
-                more = len(lines) - _MOST_DIFF_LINES
-                yield title, [line[:5000] for line in lines[:_MOST_DIFF_LINES]] + [f"… and {more:,} more"] * (more > 0)
+            if text:
+                yield title, text[:_LONGEST_DIFF].splitlines() + ["… and more"] * (len(text) > _LONGEST_DIFF)
 
     @functools.cached_property
     def groups(self) -> dict[str, list[tuple[RowResult, ...]]]:
@@ -195,7 +195,7 @@ class Page:
                 cells = fields(bare(last.encoded_inputs), _CELL), fields(bare(last.encoded_gold), _CELL)
                 answers = [(answer(row, _CELL), number(row.score)) for row in sides]
                 line = Line(kind, *cells, answers, shorten(last.feedback or "", _CELL))
-                if (room := room - len(repr(line).encode())) < 0:
+                if (room := room - len(html.escape(str(list(line))).encode())) < 0:
                     break
                 lines.append(line)
         return lines
@@ -222,6 +222,6 @@ def marked(case: "Case") -> Iterator[tuple[str, dict[str, list[tuple[str, bool]]
 
 def _pieces(text: str, other: str) -> list[tuple[str, bool]]:
     ours, theirs = (re.findall(r"\w+\s*|\W\s*", each) for each in (text, other))
-    folded = ([word.strip().casefold() for word in words] for words in (ours, theirs))
-    steps = difflib.SequenceMatcher(None, *folded, autojunk=False).get_opcodes()
+    left, right = ([word.strip().casefold() for word in words] for words in (ours, theirs))
+    steps = difflib.SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
     return [("".join(ours[start:end]), step == "equal") for step, start, end, _, _ in steps if end > start]

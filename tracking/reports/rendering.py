@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from tracking.core.documents import printable, to_html
+from tracking.core.documents import printable, redacted, to_html
 from tracking.reports.charts import MARKS
 from tracking.reports.page import Page, finding_details, marked
 
@@ -19,7 +19,7 @@ _FOLDER = Path(__file__).parent
 @functools.cache
 def _template() -> jinja2.Template:
     def finalize(value: Any) -> Any:
-        return printable(value) if type(value) is str else value
+        return printable(redacted(value)) if type(value) is str else value
 
     style, script = ((_FOLDER / name).read_text("utf-8") for name in ("report.css", "report.js"))
     environment = jinja2.Environment(
@@ -32,7 +32,7 @@ def _template() -> jinja2.Template:
     )
     environment.filters |= {
         "blocks": lambda blocks: Markup(to_html(blocks)),
-        "svg": lambda figure: Markup(figure.svg()),
+        "svg": lambda figure: Markup(redacted(figure.svg())),
         "details": finding_details,
         "marked": marked,
     }

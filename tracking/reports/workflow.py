@@ -20,7 +20,7 @@ from tracking.reports.rendering import render
 from tracking.store.experiment import Experiment
 from tracking.store.trials import Brief, read_trials
 
-_ROOM, _ROOM_WHEN_LOGGED = 1_500_000, 60_000
+_ROOM, _ROOM_WHEN_LOGGED = 5_000_000, 60_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,7 +76,7 @@ def report(
     if run is None and not runs:
         raise NotFoundError(f"The experiment {experiment.name!r} has no finished run to report on.")
     subject, optimization = _subjects(experiment, find(experiment, runs[0].run_id if run is None else run), runs)
-    trials = read_trials(experiment.connection, optimization) if optimization else []
+    trials = read_trials(experiment, optimization) if optimization else []
 
     other, reference = None, ""
     if against is not None:
@@ -106,7 +106,9 @@ def report(
     except OSError as error:
         raise ConfigError(f"Could not write the report to {target}: {error.strerror}.") from error
     lead = " ".join(page.lead())
-    return Report(target, subject.run_id, other and other.run_id, page.verdict, page.headline, lead, page.warnings)
+    return Report(
+        target, subject.run_id, other.run_id if other else None, page.verdict, page.headline, lead, page.warnings
+    )
 
 
 def attachments(optimization: Optimization) -> dict[str, bytes]:
@@ -129,17 +131,19 @@ def attachments(optimization: Optimization) -> dict[str, bytes]:
 def _subjects(experiment: Experiment, run: Result, runs: Sequence[RunOutline]) -> tuple[Result, Result | None]:
     """The run whose score leads the report, and the optimization behind it."""
     kin = [each for each in runs if each.program_hash == run.program_record.hash]
-    if not run.summary.optimization:
-        names = set(run.summary.lineage or ())
-        made = (each for each in kin if each.kind == "optimization" and names & {each.id, each.run_id})
-        return run, next((experiment.result(each.run_id) for each in made), None)
-    names = {name for each in kin if each.run_id == run.run_id for name in (each.id or "", each.run_id)}
-    for each in kin:
-        if each.kind == "evaluation" and each.split == "test" and each.score is not None:
-            tested = experiment.result(each.run_id)
-            if names & set(tested.summary.lineage or ()) and tested.program_record.models == run.program_record.models:
-                return tested, run
-    return run, run
+    if run.summary.optimization:
+        tests = (each for each in kin if (each.kind, each.split) == ("evaluation", "test") and each.score is not None)
+        tested = (experiment.result(each.run_id) for each in tests)
+        return next((each for each in tested if _returned(run, each)), run), run
+    makers = (experiment.result(each.run_id) for each in kin if each.kind == "optimization")
+    return run, next((each for each in makers if _returned(each, run)), None)
+
+
+def _returned(optimization: Result, run: Result) -> bool:
+    """Whether `run`, which has the same prompts, scored the very program that this optimization had returned."""
+    ours, theirs = optimization.program_record, run.program_record
+    same = (ours.behaviour, ours.models) == (theirs.behaviour, theirs.models)
+    return same and optimization.summary.started < run.summary.started
 
 
 def _first_trial(optimization: Result, trials: Sequence[Brief]) -> Brief | None:

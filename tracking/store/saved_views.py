@@ -8,7 +8,7 @@ import hashlib
 import json
 import re
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -43,7 +43,7 @@ _DATASET = "attributes.`Dataset`"
 # A column shows only where some run in the table has it.
 _EVIDENCE = ["params.`metric.version`", _DATASET, "tags.`tracking.split`", "tags.`tracking.selection`"]
 _PARENT, _WITHOUT_NEAR = "tags.`tracking.optimization`", "metrics.`score_without_near`"
-_MOST_COLUMNS, _MOST_EXPANDED = 40, 50
+_MOST_COLUMNS = 40
 
 
 @dataclass
@@ -56,7 +56,7 @@ class View:
     score: str
     axes: dict[str, None] = field(default_factory=dict)
     values: dict[str, set[str]] = field(default_factory=dict)
-    parents: dict[str, None] = field(default_factory=dict)
+    parents: set[str] = field(default_factory=set)
 
     def state(self) -> dict[str, Json]:
         varying = [f"params.`{key}`" for key, values in self.values.items() if len(values) > 1]
@@ -116,7 +116,7 @@ class SavedViews:
         ranking = rankings[view] = rankings.pop(view)  # So that the latest is last.
         ranking.axes |= dict.fromkeys(key for key in keys if key.startswith(score.replace("score", "axis/")))
         if listing["kind"] == "optimization":
-            ranking.parents[run_id] = None
+            ranking.parents.add(run_id)
         else:
             for key, value in params.items():
                 if not key.startswith(("dataset.", "metric.", "program.hash")):
@@ -131,9 +131,8 @@ class SavedViews:
         views = {view: (ranking.name, ranking.state()) for view, ranking in rankings.items()}
         axes = [f"metrics.`{key}`" for ranking in rankings.values() for key in ranking.axes if ranking.score == "score"]
         scores = [f"metrics.`{prefix}score`" for prefix in layout.SCORE_PREFIX.values()]
-        columns = [scores[0], _WITHOUT_NEAR, *_EVIDENCE, "params.`model`", *axes]
-        parents = [parent for ranking in rankings.values() for parent in ranking.parents]
-        views[EVERYTHING] = "All runs, nested, newest first", _state([*scores, *columns], "", expanded=parents)
+        columns = [scores[0], _WITHOUT_NEAR, *_EVIDENCE, *axes, "params.`model`"]
+        views[EVERYTHING] = "All runs, nested, newest first", _state([*scores, *columns], "")
         if self._registry.entries(Baseline, experiment_id):
             tag = f"tags.`{_BASELINE_TAG}`"
             views[BASELINES] = "Baselines, newest first", _state([tag, *columns], f"{tag} != ''")
@@ -143,7 +142,7 @@ class SavedViews:
         with self._connection.errors("write to"):
             client = self._connection.client
             present = client.get_experiment(experiment_id).tags
-            tags = {VIEW_TAG + view: _envelope(*part, present.get(VIEW_TAG + view)) for view, part in views.items()}
+            tags = {VIEW_TAG + view: _envelope(*part, present.get(VIEW_TAG + view, "")) for view, part in views.items()}
             if note and present.get(_NOTE_TAG, _NOTE_START).startswith(_NOTE_START):  # Otherwise it is the user's own.
                 tags[_NOTE_TAG] = note
             for key, value in tags.items():
@@ -163,37 +162,35 @@ class SavedViews:
         return to_markdown(blocks)
 
 
-def _state(
-    columns: Sequence[str], where: str, order: str = "attributes.start_time", expanded: Iterable[str] = ()
-) -> dict[str, Json]:
+def _state(columns: Sequence[str], where: str, order: str = "attributes.start_time") -> dict[str, Json]:
     return {
         "searchFilter": where,
         "orderByKey": order,
         "orderByAsc": False,
         "selectedColumns": list(dict.fromkeys(columns)),
-        "runsExpanded": dict.fromkeys(expanded, True),
     }
 
 
-def _envelope(name: str, state: Mapping[str, Json], present: str | None) -> str:
-    """A view's tag. It keeps the columns and open parents that other processes gave it."""
-    created, before = int(1000 * time.time()), {}
-    with contextlib.suppress(ValueError, KeyError, TypeError):  # The UI may have saved it compressed.
-        old = json.loads(present or "")
-        created, before = old["createdAt"], json.loads(old["state"])
-    columns = before.get("selectedColumns", [])
+def _envelope(name: str, state: Mapping[str, Json], present: str) -> str:
+    """A view's tag. It keeps the columns that other processes gave it, and all of a view that was edited in the UI."""
+    created, columns = int(1000 * time.time()), []
+    with contextlib.suppress(ValueError, KeyError, TypeError):
+        if "updatedAt" in (old := json.loads(present)):
+            return present
+        created, columns = old["createdAt"], json.loads(old["state"])["selectedColumns"]
     if not set(state["selectedColumns"]) <= set(columns):
         columns = list(dict.fromkeys([*state["selectedColumns"], *columns]))[:_MOST_COLUMNS]
-    parents = list({**before.get("runsExpanded", {}), **state["runsExpanded"]})[-_MOST_EXPANDED:]
-    merged = {**state, "selectedColumns": columns, "runsExpanded": dict.fromkeys(parents, True)}
-    merged |= {"columnOrder": columns, "columnWidths": {column: _width(column) for column in columns}}
+    widths = {column: _width(column) for column in columns}
+    merged = {**state, "selectedColumns": columns, "columnOrder": columns, "columnWidths": widths}
     return json.dumps({"name": name, "createdAt": created, "state": json.dumps(merged)})
 
 
 def _width(column: str) -> int:
     """In pixels: MLflow's own are too wide for a score, and too narrow for a long key."""
-    wide = column in (_PARENT, "params.`model`", f"tags.`{_BASELINE_TAG}`")
-    return 170 if wide else min(260, max(120 if column == _DATASET else 90, 28 + 7 * len(column.split("`")[1])))
+    wide = column in (_DATASET, _PARENT, "params.`model`", f"tags.`{_BASELINE_TAG}`")
+    return (
+        165 if wide else min(260, max(120 if column.startswith("params") else 90, 28 + 7 * len(column.split("`")[1])))
+    )
 
 
 def refresh(experiment: "Experiment") -> list[View]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tracking.core.records import Summary
 from tracking.core.results import Result
-from tracking.store.connection import Connection
+from tracking.store.experiment import Experiment
 
 
 class Brief(NamedTuple):
@@ -16,15 +16,18 @@ class Brief(NamedTuple):
 
     @classmethod
     def of(cls, run: Result) -> "Brief":
-        return cls(run.run_id, run.summary, run.dataset and run.dataset.hash, run.metric and run.metric.version)
+        digest, version = run.dataset.hash if run.dataset else None, run.metric.version if run.metric else None
+        return cls(run.run_id, run.summary, digest, version)
 
 
-def read_trials(connection: Connection, parent: Result) -> list[Brief]:
+def read_trials(experiment: Experiment, parent: Result) -> list[Brief]:
     """The trials that an optimization lists, in its order."""
+    connection = experiment.connection
     with connection.errors("read"):
-        home = connection.client.get_run(parent.run_id).info.experiment_id
-        where = f"tags.`mlflow.parentRunId` = '{parent.run_id}' AND metrics.rows >= 0"
-        runs = {run.info.run_id: run for run in connection.client.search_runs([home], where, max_results=50_000)}
+        where = f"tags.`mlflow.parentRunId` = '{parent.run_id}' AND attributes.status != 'RUNNING'"
+        runs = {
+            run.info.run_id: run for run in connection.client.search_runs([experiment.id], where, max_results=50_000)
+        }
     listed = parent.summary.optimization.trials if parent.summary.optimization else ()
     return [
         Brief(
