@@ -91,6 +91,17 @@ def test_views_are_written_only_when_they_change(tracker, uri, monkeypatch):
     assert written
 
 
+def test_the_oldest_rankings_give_way(tracker, client, monkeypatch):
+    monkeypatch.setattr(saved_views, "_MOST_RANKINGS", 2)
+    results = [run(tracker, rows=questions(3, start)) for start in range(4)]
+    assert {runs[0].info.run_id for runs in listed(client, tracker, "Other")} == {each.run_id for each in results[2:]}
+
+
+def test_minibatches_of_training_rows_get_no_view(tracker, client, data, model):
+    tuned = tracker.optimize(dspy.SIMBA(metric=quality, bsize=4, num_candidates=2, max_steps=2), program(), data)
+    assert len({trial.dataset.hash for trial in tuned.trials}) > 1 and len(listed(client, tracker, "Trials")) == 1
+
+
 def test_refresh_restores_a_deleted_view(tracker, client):
     run(tracker)
     before = views(client, tracker)

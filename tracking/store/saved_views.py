@@ -43,7 +43,8 @@ _DATASET = "attributes.`Dataset`"
 # A column shows only where some run in the table has it.
 _EVIDENCE = ["params.`metric.version`", _DATASET, "tags.`tracking.split`", "tags.`tracking.selection`"]
 _PARENT, _WITHOUT_NEAR = "tags.`tracking.optimization`", "metrics.`score_without_near`"
-_MOST_COLUMNS = 40
+_MOST_COLUMNS, _MOST_RANKINGS = 40, 25
+_RANKING_TAG = re.compile(re.escape(VIEW_TAG) + "tracking-[0-9a-f]{12}")
 
 
 @dataclass
@@ -123,13 +124,16 @@ class SavedViews:
                     ranking.values.setdefault(key, set()).add(value)
 
     def rankings(self, experiment_id: str) -> list[View]:
-        """The one with the latest run first."""
-        return list(reversed(self._rankings.get(experiment_id, {}).values()))
+        """The latest first. Each minibatch of training rows has its own hash, and gets no view."""
+        found = reversed(self._rankings.get(experiment_id, {}).values())
+        return [view for view in found if view.score == "score" or view.parents][:_MOST_RANKINGS]
 
     def save(self, experiment_id: str) -> None:
-        rankings = self._rankings.get(experiment_id, {})
-        views = {view: (ranking.name, ranking.state()) for view, ranking in rankings.items()}
-        axes = [f"metrics.`{key}`" for ranking in rankings.values() for key in ranking.axes if ranking.score == "score"]
+        rankings = self.rankings(experiment_id)
+        views = {ranking.id: (ranking.name, ranking.state()) for ranking in rankings}
+        axes = [
+            f"metrics.`{key}`" for ranking in reversed(rankings) for key in ranking.axes if ranking.score == "score"
+        ]
         scores = [f"metrics.`{prefix}score`" for prefix in layout.SCORE_PREFIX.values()]
         columns = [scores[0], _WITHOUT_NEAR, *_EVIDENCE, *axes, "params.`model`"]
         views[EVERYTHING] = "All runs, nested, newest first", _state([*scores, *columns], "")
@@ -148,6 +152,10 @@ class SavedViews:
             for key, value in tags.items():
                 if present.get(key) != value:
                     client.set_experiment_tag(experiment_id, key, value)
+            others = {key: _untouched(value) for key, value in present.items() if _RANKING_TAG.fullmatch(key)}
+            older = sorted((-old["createdAt"], key) for key, old in others.items() if old and key not in tags)
+            for _, key in older[_MOST_RANKINGS - len(rankings) :]:
+                client.delete_experiment_tag(experiment_id, key)
         self._saved[experiment_id] = views, note
 
     def _description(self, experiment_id: str) -> str:
@@ -171,13 +179,21 @@ def _state(columns: Sequence[str], where: str, order: str = "attributes.start_ti
     }
 
 
+def _untouched(tag: str) -> dict[str, Json] | None:
+    """A view as we wrote it. The UI adds `updatedAt` when it saves one."""
+    with contextlib.suppress(ValueError, KeyError, TypeError):
+        if "updatedAt" not in (view := json.loads(tag)):
+            return {"createdAt": view["createdAt"], "state": json.loads(view["state"])}
+    return None
+
+
 def _envelope(name: str, state: Mapping[str, Json], present: str) -> str:
     """A view's tag. It keeps the columns that other processes gave it, and all of a view that was edited in the UI."""
     created, columns = int(1000 * time.time()), []
-    with contextlib.suppress(ValueError, KeyError, TypeError):
-        if "updatedAt" in (old := json.loads(present)):
-            return present
-        created, columns = old["createdAt"], json.loads(old["state"])["selectedColumns"]
+    if old := _untouched(present):
+        created, columns = old["createdAt"], old["state"]["selectedColumns"]
+    elif present:
+        return present
     if not set(state["selectedColumns"]) <= set(columns):
         columns = list(dict.fromkeys([*state["selectedColumns"], *columns]))[:_MOST_COLUMNS]
     widths = {column: _width(column) for column in columns}
@@ -187,10 +203,10 @@ def _envelope(name: str, state: Mapping[str, Json], present: str) -> str:
 
 def _width(column: str) -> int:
     """In pixels: MLflow's own are too wide for a score, and too narrow for a long key."""
-    wide = column in (_DATASET, _PARENT, "params.`model`", f"tags.`{_BASELINE_TAG}`")
-    return (
-        165 if wide else min(260, max(120 if column.startswith("params") else 90, 28 + 7 * len(column.split("`")[1])))
-    )
+    if column in (_DATASET, _PARENT, "params.`model`", f"tags.`{_BASELINE_TAG}`"):
+        return 165
+    least = 120 if column.startswith("params") else 90
+    return min(260, max(least, 28 + 7 * len(column.split("`")[1])))
 
 
 def refresh(experiment: "Experiment") -> list[View]:
