@@ -96,12 +96,13 @@ def waiting_files(folder):
 
 def kill(folder, phase, seed, empty_database):
     """Kill a process at a random moment of a phase. Gives the rows that it had finished, and its dead runs."""
-    uri, witness, ready = f"sqlite:///{folder}/mlflow.db", Path(folder, "witness"), _context.Event()
+    uri, witness = f"sqlite:///{folder}/mlflow.db", Path(folder, "witness")
+    news, ready = _context.Pipe(duplex=False)
     witness.touch()
     if phase != "schema":
         shutil.copy(empty_database, Path(folder, "mlflow.db"))
     process = start(_evaluate_forever, uri, witness, phase, ready)
-    assert ready.wait(120)
+    assert news.poll(120)
     time.sleep(random.Random(seed).uniform(0, PHASES[phase]))
     assert process.is_alive()
     process.kill()
@@ -123,14 +124,14 @@ def _evaluate_forever(uri, witness, phase, ready):
     if phase == "registry":
         MlflowClient(uri)
     if phase != "evaluations":
-        ready.set()
+        ready.send(True)
     tracker = tracking.Tracker("kills", uri)
     data = tracker.register("tickets", test=rows)
     while True:
         tracker.evaluate(program(), data.test, exact, name=str(number), num_threads=2)
         os.write(file, f"{number} returned -1\n".encode())
         number += 1
-        ready.set()
+        ready.send(True)
 
 
 def _check_after_kill(uri, folder, witness):

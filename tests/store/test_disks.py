@@ -93,6 +93,12 @@ def test_a_file_that_is_no_store_is_left_alone(tmp_path):
     assert path.read_text() == "Not a database. " * 100
 
 
+def test_a_folder_is_no_store(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(tracking.StoreError, match="path is a file"):
+        tracking.Tracker("tickets", f"sqlite:///{tmp_path}")
+
+
 def test_a_store_that_is_deleted_starts_afresh_in_the_same_process(tracker, data, model, uri):
     tracker.evaluate(program(), data.val, exact)
     (path := tracker.experiment.connection.database).unlink()

@@ -1,7 +1,9 @@
 import mlflow
 import pytest
 
-from tests.tickets import exact, program, tickets
+import tracking
+from tests.servers import postgres
+from tests.tickets import exact, program, quality, tickets
 from tracking.store import listing_cache, queries
 
 
@@ -47,3 +49,17 @@ def test_a_cached_listing_follows_the_server(remote, server, proxy, stored, mode
     check()
     add(1003)  # As from an outbox, long after its start.
     check()
+
+
+def test_the_direct_queries_work_on_postgresql(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # MLflow puts the artifacts of such a store under the working directory.
+    with postgres("mlflow") as [uri]:
+        experiment = (tracker := tracking.Tracker("tickets", uri)).experiment
+        data = tracker.register("tickets", train=tickets()[:2], test=tickets()[2:4])
+        result = tracker.evaluate(program(), data.test, quality)
+        where = "tags.`tracking.kind` != ''"
+        assert experiment.reader.listed([experiment.id]) == list(
+            queries.search(experiment.connection, [experiment.id], where, None)
+        )
+        assert tracker.runs()[0].axes == result.axes != {}
+        assert tracking.Tracker("tickets", uri).dataset("tickets").hash == data.hash

@@ -12,7 +12,7 @@ import tracking
 from tests.servers import free_port, wait_until
 from tests.store import ordeals
 from tests.store.proxy import FAIL_AFTER, HANG, LATE, LOSE_REPLY
-from tests.tickets import CountingStandIn, TwoStage, exact, program, tickets
+from tests.tickets import CountingStandIn, TwoStage, exact, program, quality, tickets
 from tracking.cli import main
 from tracking.store import connection
 from tracking.store.entries import Learning, UseOfTest
@@ -96,6 +96,19 @@ def test_an_optimization_goes_on_through_an_outage(remote, proxy, stored):
     children = {run.info.run_id for run in stored() if run.data.tags.get("mlflow.parentRunId") == parent.run_id}
     assert {trial.run_id for trial in parent.summary.optimization.trials} == children
     assert parent.summary.optimization.winner_run_id in children
+
+
+def test_a_result_from_an_outage_serves_in_later_calls(remote, proxy, stored, model):
+    data = register(remote)
+    remote.evaluate(program(), data.val, exact)
+    proxy.fault = lambda method, path: None if method == "GET" else 503
+    with pytest.warns(tracking.TrackingWarning, match="nothing is lost"):
+        result = remote.evaluate(program(), data.test, exact)
+    assert result.run_id not in [run.info.run_id for run in stored()]
+    proxy.up()
+    remote.set_baseline("production", result)
+    assert remote.result("production").run_id == remote.result(result.run_id[:8]).run_id == stored()[0].info.run_id
+    assert remote.rescore(result, quality).summary.rescored_from == stored()[1].info.run_id
 
 
 def leave_an_optimization(remote, proxy, tmp_path):

@@ -4,10 +4,11 @@ import contextlib
 import contextvars
 import math
 import threading
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import dspy
 from tqdm.auto import tqdm
@@ -45,6 +46,11 @@ class Settings:
             raise ConfigError(f"failure_score is {self.failure_score!r}. Use a finite number.")
 
 
+class _Bar(tqdm):  # type: ignore[type-arg]
+    # DSPy clears tqdm's own set from other threads, which makes a new bar raise.
+    _instances: ClassVar[weakref.WeakSet[Any]] = weakref.WeakSet()
+
+
 class Batch:
     """Fills in `results`, which has one entry for each row, doing only what is missing.
 
@@ -78,7 +84,7 @@ class Batch:
         count = min(self._settings.num_threads or dspy.settings.num_threads, len(missing))
         disable = None if self._settings.progress is None else not self._settings.progress
         total = len(self._results)
-        with tqdm(
+        with _Bar(
             total=total, initial=total - len(missing), desc=name, unit="row", disable=disable, leave=False
         ) as bar:
             # Daemons, so that Ctrl-C needn't wait for a call that hangs.

@@ -36,6 +36,7 @@ _LASTING = {
     "readonly|read-only|Permission denied": "The store is read-only for you. Make it writable, or use another.",
     "disk is full|No space left|quota exceeded": "Its disk is full. Free some space.",
     "not a database|malformed": "The file is damaged or is no MLflow store. Restore it from a backup, or use another.",
+    "unable to open database file": "Check that the path is a file, in a folder that you may write to.",
     "password authentication|UNAUTHENTICATED|not authenticated": "Check the user name and the password.",
     "out-of-date database schema": "",
 }
@@ -73,7 +74,7 @@ class Connection:
                         f"There is no store at {self.database}. Name one with --uri or MLFLOW_TRACKING_URI."
                     )
                 create_database(self.database)
-            if self.uri.startswith(("postgresql", "mysql")):
+            if self.uri.startswith(("postgresql", "mysql", PREFIX)):
                 _probe(self.uri)
             self.client = MlflowClient(self.uri)
 
@@ -89,7 +90,7 @@ class Connection:
             with impatient(patience):
                 yield
         except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
-            reason = str(error).partition("\n[SQL:")[0][:600].strip().rstrip(".")
+            reason = re.split(r"\n\[SQL:|\n\(Background on", str(error))[0][:600].strip().rstrip(".")
             advice = next((text for sign, text in _LASTING.items() if re.search(sign, reason, re.IGNORECASE)), None)
             kind = OutageError if advice is None and _is_passing(error) else StoreError
             if kind is OutageError:
@@ -174,9 +175,10 @@ def _is_passing(error: Exception) -> bool:
 
 
 def _probe(uri: str) -> None:
-    """MLflow would go on trying a dead database for over a minute."""
+    """MLflow would go on trying a database that it can't open for over a minute."""
+    options = {} if uri.startswith(PREFIX) else {"connect_timeout": 4}
     try:
-        engine = sqlalchemy.create_engine(uri, connect_args={"connect_timeout": 4}, poolclass=sqlalchemy.NullPool)
+        engine = sqlalchemy.create_engine(uri, connect_args=options, poolclass=sqlalchemy.NullPool)
     except ImportError as error:
         raise StoreError(
             f"The driver for this database is missing ({error}). For PostgreSQL, install 'dspy-tracking[postgres]'."

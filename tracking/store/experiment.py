@@ -1,5 +1,6 @@
 """One experiment in one store: what the workflows are given to work on."""
 
+import contextlib
 import threading
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -75,6 +76,9 @@ class Experiment:
     def result(self, run: Result | str) -> Result:
         """A result as given, or the run with this id."""
         if isinstance(run, Result):
+            if run.run_id in self.writer.delayed:  # It holds our ids, where the stored run has MLflow's.
+                with contextlib.suppress(StoreError, NotFoundError):
+                    return self.reader.result(run.run_id, [self.id])
             return run
         if not isinstance(run, str):
             raise ConfigError(f"Expected a result or a run id; got a {type(run).__name__}.")

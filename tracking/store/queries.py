@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mlflow.exceptions import MlflowException
-from sqlalchemy import Engine, bindparam, column, select, table
+from sqlalchemy import Engine, String, bindparam, column, select, table
 
 from tracking.store.connection import Connection
+from tracking.store.layout import SCORE_PREFIX
 
 PAGE = 1000
 _RUNS = table(
@@ -14,8 +15,21 @@ _RUNS = table(
     *map(column, ("run_uuid", "experiment_id", "name", "status", "start_time", "lifecycle_stage", "artifact_uri")),
 )
 _TAGS, _PARAMS, _METRICS = (
-    table(name, *map(column, ("run_uuid", "key", "value"))) for name in ("tags", "params", "latest_metrics")
+    table(name, column("run_uuid"), column("key", String), column("value"))
+    for name in ("tags", "params", "latest_metrics")
 )
+_LISTED_TAGS = [
+    *("mlflow.parentRunId", "mlflow.user", "tracking.id", "tracking.kind", "tracking.split", "tracking.selection"),
+    *("tracking.selected_on_train", "tracking.allow_train", "tracking.rescored_from"),
+]
+_LISTED_PARAMS = ["dataset.name", "dataset.hash", "metric.name", "metric.version", "program.hash", "model"]
+_LISTED_SCORES = [prefix + name for prefix in SCORE_PREFIX.values() for name in ("score", "score_without_near")]
+# Each key is made an expression, or the database would look up every pair of a key and a run.
+_LISTED = [
+    select(_TAGS).where(_TAGS.c.key.concat("").in_(_LISTED_TAGS)),
+    select(_PARAMS).where(_PARAMS.c.key.concat("").in_(_LISTED_PARAMS)),
+    select(_METRICS).where(_METRICS.c.key.in_(_LISTED_SCORES) | _METRICS.c.key.contains("axis/")),
+]
 _PAGE_OF_PARAMS = (
     select(_RUNS.c.lifecycle_stage, _RUNS.c.artifact_uri, _PARAMS.c.key, _PARAMS.c.value)
     .select_from(_RUNS.outerjoin(_PARAMS, _PARAMS.c.run_uuid == _RUNS.c.run_uuid))
@@ -30,7 +44,7 @@ class Params(NamedTuple):
 
 
 class Listed(NamedTuple):
-    """A run without its artifacts. `started` is in milliseconds."""
+    """What listings show of a run. `started` is in milliseconds."""
 
     run_id: str
     name: str
@@ -43,7 +57,10 @@ class Listed(NamedTuple):
     @classmethod
     def of(cls, run: Any) -> "Listed":
         info, data = run.info, run.data
-        return cls(info.run_id, info.run_name, info.status, info.start_time, data.tags, data.params, data.metrics)
+        tags = {key: value for key, value in data.tags.items() if key in _LISTED_TAGS}
+        params = {key: value for key, value in data.params.items() if key in _LISTED_PARAMS}
+        metrics = {key: value for key, value in data.metrics.items() if key in _LISTED_SCORES or "axis/" in key}
+        return cls(info.run_id, info.run_name, info.status, info.start_time, tags, params, metrics)
 
 
 def get_run(connection: Connection, run_id: str) -> Any:
@@ -99,8 +116,8 @@ def select_runs(
         rows = database.execute(chosen.order_by(runs.start_time.desc(), runs.run_uuid).limit(limit))
         found = {row[0]: Listed(*row, {}, {}, {}) for row in rows}
         ids = sorted(found)
-        for field, source in enumerate((_TAGS, _PARAMS, _METRICS), Listed._fields.index("tags")):
-            query = select(source).where(source.c.run_uuid.in_(bindparam("ids", expanding=True)))
+        for field, values in enumerate(_LISTED, Listed._fields.index("tags")):
+            query = values.where(column("run_uuid").in_(bindparam("ids", expanding=True)))
             for start in range(0, len(ids), PAGE):
                 for run_id, key, value in database.execute(query, {"ids": ids[start : start + PAGE]}).all():
                     found[run_id][field][key] = value  # type: ignore[index]

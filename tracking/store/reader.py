@@ -1,6 +1,8 @@
 """Reading runs back."""
 
+import contextlib
 import functools
+import gc
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -81,7 +83,8 @@ class Reader:
         self, experiments: Sequence[str], tags: Mapping[str, str] | None = None, limit: int | None = None
     ) -> Iterator[RunOutline]:
         """Our runs with these tags, newest first. Tag values must be our own words or ids, not users' text."""
-        return map(_outline, self.listed(experiments, tags, limit))
+        with _without_collection():
+            return iter([_outline(run) for run in self.listed(experiments, tags, limit)])
 
     def listed(
         self, experiments: Sequence[str], tags: Mapping[str, str] | None = None, limit: int | None = None
@@ -98,6 +101,18 @@ class Reader:
             if self._folder and limit is None:
                 return cached_search(self._connection, self._folder, experiments, where)
             return list(search(self._connection, experiments, where, limit))
+
+
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """A long listing makes no cycles, yet would set off collections of the whole heap that double its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _outline(run: Listed) -> RunOutline:

@@ -31,6 +31,8 @@ class Writer:
         self._outbox = registry.folder / "outbox"
         self._delivery = Delivery(connection, registry)
         self._told: set[str] = set()
+        self.delayed: set[str] = set()
+        """The `run_id` of each run that was returned before it was stored."""
         self._reset()
         _writers.add(self)
 
@@ -81,6 +83,7 @@ class Writer:
             return
         for relative in list(root.relatives.values()):
             relative.run_id = relative.run_id or relative.id
+            self.delayed.add(relative.run_id)
         later = "is back" if isinstance(failure, OutageError) else "takes them"
         try:
             with self._courier.changed:
