@@ -3,6 +3,7 @@
 Usage: python benchmarks/report.py
 """
 
+import gc
 import os
 import random
 import subprocess
@@ -65,6 +66,7 @@ def time_command(title: str, tracker: tracking.Tracker, folder: str) -> None:
 
 def timed(attach: Callable[[object], dict[str, bytes]]) -> Callable[[object], dict[str, bytes]]:
     def measure(optimization: object) -> dict[str, bytes]:
+        gc.collect()  # Or a full collection, owed to the trials, may fall inside the measurement.
         start = time.thread_time()
         files = attach(optimization)
         print(f"  {1000 * (time.thread_time() - start):.0f} ms of CPU, {len(files['report.html']) / 1000:.0f} kB")
@@ -79,7 +81,7 @@ def main() -> None:
         tracker = tracking.Tracker("trials", uri)
         tracker.experiment.attachments = timed(tracker.experiment.attachments)
         data = tracker.register("rows", train=bench.rows(0, 30), val=bench.rows(30, 30))
-        for trials, title in ((20, "the first, with imports"), (20, "a later one"), (500, "a later one")):
+        for trials, title in ((20, "the first in a process"), (20, "a later one"), (500, "a later one")):
             print(f"Logged report on {trials} trials, {title}:")
             tracker.optimize(Trying(trials), Guessing(0), data)
         time_command("`tracking report` on 500 trials", tracker, folder)

@@ -13,6 +13,7 @@ from tracking.store.entries import Baseline
 from tracking.store.trials import Brief
 
 _MOST_BASELINES = 30
+_TRIAL_SCORE = "selection score"
 
 
 def ranked(optimization: Result, trials: Sequence[Brief]) -> list[Brief]:
@@ -58,7 +59,9 @@ def progress(optimization: Result, trials: Sequence[Brief]) -> Iterator[Figure]:
         caption += f" Left out for having no score by this metric version: {plural(left, 'trial')}."
     points = sorted((point for point, _ in shown), key=lambda point: point.mark == "diamond")
     legend = _trial_legend(optimization, points)
-    yield Figure("Progress over trials", caption, points, legend, "trial", "score", [steps] if steps else [])
+    yield Figure(
+        "Progress over trials", caption, points, legend, "trials, in order", _TRIAL_SCORE, [steps] if steps else []
+    )
 
 
 def score_against_cost(optimization: Result, trials: Sequence[Brief]) -> Iterator[Figure]:
@@ -74,7 +77,9 @@ def score_against_cost(optimization: Result, trials: Sequence[Brief]) -> Iterato
     points.sort(key=lambda point: point.mark == "diamond")
     caption = "The line joins the trials that no cheaper one beats. A judge's calls don't count."
     unit = "dollars per 1,000 rows" if priced else "tokens per row, cached ones included"
-    yield Figure("Score against cost", caption, points, _trial_legend(optimization, points), unit, "score", [front])
+    yield Figure(
+        "Score against cost", caption, points, _trial_legend(optimization, points), unit, _TRIAL_SCORE, [front]
+    )
 
 
 def _cost(summary: Summary, priced: bool) -> float:

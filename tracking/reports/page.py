@@ -93,7 +93,7 @@ class Page:
         elif self.comparison:
             yield f"It can't be compared with {self.reference}."
         if run is self.optimization:
-            yield "Only an evaluation on the test split can show that it is better."
+            yield "Only an evaluation on the test split can show that it is better; `tracking report` then has it."
 
     @functools.cached_property
     def warnings(self) -> list[str]:
