@@ -22,8 +22,8 @@ def test_a_trial_that_wins_on_every_row_keeps_its_score():
     assert corrected_best([scores - 0.1, scores, scores / 2]) == pytest.approx(scores.mean())
 
 
-def test_trials_that_each_know_one_row_have_learned_nothing():
-    assert corrected_best(np.eye(8)) == 0
+def test_trials_that_each_give_one_label_to_every_row_keep_the_score_of_chance():
+    assert corrected_best(np.tile(np.eye(4), 3)) == 0.25
 
 
 @pytest.mark.parametrize("copies", [1, 3])

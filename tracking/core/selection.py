@@ -17,7 +17,8 @@ def corrected_best(
     """Estimate the winning trial's score on fresh rows. `table[trial][row]` is a score, and higher is better.
 
     The choice is cross-validated: the best trial on some rows is scored on the others, with groups kept whole. The
-    result never exceeds the observed score of `winner`, an index into `table` that defaults to the best trial.
+    result is at least the trials' mean, but never exceeds the observed score of `winner`, an index into `table` that
+    defaults to the best trial.
     None for an empty table, a score that is not finite, or a choice made on a single row or group.
     """
     if len({len(trial) for trial in table}) > 1:
@@ -38,7 +39,9 @@ def corrected_best(
     if codes.max() == 0:
         return None
     totals = np.column_stack([np.bincount(codes, trial) for trial in distinct]).astype(np.float64)
-    return min(observed, _held_out_total(totals) / scores.shape[1])
+    # Choosing the best is no worse than choosing blindly. Cross-validation says otherwise of trials that are right on
+    # different rows, since the one that is ahead on some rows must be behind on the rest.
+    return min(observed, max(_held_out_total(totals) / scores.shape[1], float(distinct.mean())))
 
 
 def _held_out_total(totals: Floats) -> float:
