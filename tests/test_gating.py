@@ -92,3 +92,17 @@ def test_markdown_keeps_answers_as_text(tracker, prod):
     result = tracker.evaluate(lambda number: dspy.Prediction(answer="<b>|[x](y)"), ROWS, strict)
     markdown = tracker.gate(result, "prod").to_markdown()
     assert markdown.startswith("### Gate failed") and r"&#60;b\>\|\[x\](y)" in markdown
+
+
+def test_trying_another_failure_score_leaves_the_baseline_as_it_was(tracker):
+    tracker.set_baseline("prod", run(tracker, range(30), crashing=range(35, 40)))
+    assert tracker.rescore("prod", strict, failure_score=1).score == 0.875
+    gate = tracker.gate(run(tracker, range(30), crashing=range(35, 40)), "prod")
+    assert gate.passed and gate.comparison.a.score == 0.75
+    [line] = tracker.baseline_history().lines
+    assert [cell.score for cell in line.scores.values()] == [0.75]
+
+
+def test_axis_limits_without_their_numbers_are_refused(tracker):
+    with pytest.raises(tracking.ConfigError, match="Give each axis its limit"):
+        tracker.gate(run(tracker), min_axes=["correct"])

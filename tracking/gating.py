@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from tracking.baselines.lookup import Reference, find
@@ -20,20 +20,25 @@ from tracking.store.experiment import Experiment
 _ROUNDING = 1e-9  # 0.75 - 0.7 must not exceed a max_drop of 0.05.
 
 
-@dataclass(frozen=True)
+@dataclass
 class Limits:
     """What a run must meet."""
 
-    min_score: float | None
-    min_axes: Mapping[str, float]
-    max_axes: Mapping[str, float]
-    max_drop: float | None
-    may_drop: Sequence[str]
+    min_score: float | None = None
+    min_axes: Mapping[str, float] = field(default_factory=dict)
+    max_axes: Mapping[str, float] = field(default_factory=dict)
+    max_drop: float | None = None
+    may_drop: Collection[str] = ()
 
     def __post_init__(self) -> None:
+        for name in ("min_axes", "max_axes"):
+            if not isinstance(given := getattr(self, name) or {}, Mapping):
+                raise ConfigError(f'{name} is {given!r}. Give each axis its limit, such as {{"correct": 0.8}}.')
+            setattr(self, name, given)
+        self.may_drop = [self.may_drop] if isinstance(self.may_drop, str) else list(self.may_drop or ())
         numbers = {"min_score": self.min_score, "max_drop": self.max_drop}
-        given = [(name, value) for name, value in numbers.items() if value is not None]
-        for name, value in [*given, *self.min_axes.items(), *self.max_axes.items()]:
+        stated = [(name, value) for name, value in numbers.items() if value is not None]
+        for name, value in [*stated, *self.min_axes.items(), *self.max_axes.items()]:
             if not isinstance(value, int | float) or math.isnan(value):
                 raise ConfigError(f"The limit for {name} is {value!r}. Use a number on the metric's own scale.")
         if self.max_drop is not None and self.max_drop < 0:
@@ -99,8 +104,7 @@ def gate(
         max_drop: The largest drop of the score that passes, significant or not. None leaves only significant drops.
         may_drop: The axes that may get significantly worse.
     """
-    axes = [may_drop] if isinstance(may_drop, str) else list(may_drop)
-    limits = Limits(min_score, dict(min_axes or {}), dict(max_axes or {}), max_drop, axes)
+    limits = Limits(min_score, min_axes or {}, max_axes or {}, max_drop, may_drop)
     if baseline is None:
         result = _under(experiment, find(experiment, run), metric)
         return Gate(result, [*filter(None, [flaw(result)]), *_outside(result, limits)])

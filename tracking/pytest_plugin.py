@@ -37,7 +37,7 @@ def tracking_gate(request: pytest.FixtureRequest, tracking_tracker: "Tracker") -
     from tracking.baselines.format import read_baseline
     from tracking.baselines.lookup import Reference, as_file, find
     from tracking.core.errors import IncompleteEvaluationError
-    from tracking.gating import gate
+    from tracking.gating import Limits, gate
 
     experiment = tracking_tracker.experiment
 
@@ -51,9 +51,10 @@ def tracking_gate(request: pytest.FixtureRequest, tracking_tracker: "Tracker") -
         **limits: Any,
     ) -> "Gate":
         __tracebackhide__ = True
+        # The limits and the baseline are checked before the first model call, so that a mistake costs nothing.
+        Limits(**limits)
         if path := as_file(baseline):
             import_knowledge(experiment, read_baseline(path))
-        # Found before the first model call, so that a wrong name costs nothing.
         failure_score = find(experiment, baseline).summary.failure_score if baseline is not None else 0.0
         try:
             result = tracking_tracker.evaluate(

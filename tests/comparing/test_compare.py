@@ -144,3 +144,9 @@ def test_bad_input_names_the_cause(tracker, run):
         tracker.compare(run([]))
     with pytest.raises(tracking.NotFoundError, match="no run or baseline 'prod'"):
         tracker.compare("prod", "main")
+
+
+def test_copies_of_a_row_are_one_piece_of_evidence(tracker):
+    copies = ROWS[:5] * 8
+    comparison = tracker.compare(answers.run(tracker, rows=copies), answers.run(tracker, [0, 1], rows=copies))
+    assert (comparison.verdict, comparison.delta) == ("inconclusive", 0.4)

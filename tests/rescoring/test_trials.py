@@ -66,11 +66,11 @@ def test_an_evaluation_has_no_trials(tracker):
 def test_a_pruned_trial_stays_pruned_and_cannot_win(tracker, model):
     rows = tickets()
     data = tracker.register("tickets", train=rows[:64], val=rows[64:124])
-    sizes = iter([64, 0, 0])
+    sizes = [64, 0, 0]
 
     def build(trial):
         trial.suggest_float("unused", 0, 1)
-        demos = dspy.LabeledFewShot(k=next(sizes)).compile(program(), trainset=data.train)
+        demos = dspy.LabeledFewShot(k=sizes[trial.number]).compile(program(), trainset=data.train)
         demos.signature = demos.signature.with_instructions(f"Name the intent, take {trial.number}.")
         return demos
 

@@ -52,7 +52,7 @@ def original_of(run: Result) -> str:
 
 
 def under_version(experiment: Experiment, run: Result, version: str, since: float = 0.0) -> Result | None:
-    """These predictions as this metric version last scored them, if it ever has.
+    """These predictions as this metric version last scored them, if it ever has, with this run's `failure_score`.
 
     A run that has the version already gives way only to a re-score made after `since`.
     """
@@ -65,6 +65,14 @@ def under_version(experiment: Experiment, run: Result, version: str, since: floa
     for run_id in [*ids, run.run_id, original]:
         with contextlib.suppress(NotFoundError):  # It was deleted, or it stayed in the store that exported a file.
             found = run if run_id == run.run_id else experiment.result(run_id)
-            if found.metric and found.metric.version == version and found.score is not None:
+            scored = found.metric and found.metric.version == version and found.score is not None
+            if scored and fail_alike(found, run):
                 return found
     return None
+
+
+def fail_alike(a: Result, b: Result) -> bool:
+    """Whether the rows on which a program failed, if there are any, have the same score in both runs."""
+    first, second = a.summary, b.summary
+    failed = first.counts.program_errors or second.counts.program_errors
+    return not failed or first.failure_score == second.failure_score

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from tracking.baselines.lookup import fail_alike
 from tracking.comparing.comparison import Obstacle, RowChange
 from tracking.core.changes import metric_changes
 from tracking.core.documents import plural
@@ -44,11 +45,10 @@ def obstacles(a: Result, b: Result) -> Iterator[Obstacle]:
             DatasetMismatchWarning,
         )
     yield from map(Obstacle, dict.fromkeys(filter(None, map(flaw, (a, b)))))
-    first, second = a.summary, b.summary
-    if first.failure_score != second.failure_score and (first.counts.program_errors or second.counts.program_errors):
+    if not fail_alike(a, b):
         yield Obstacle(
-            f"A row on which the program fails scores {first.failure_score:g} in one run and "
-            f"{second.failure_score:g} in the other. Re-score one with the other's failure_score."
+            f"A row on which the program fails scores {a.summary.failure_score:g} in one run and "
+            f"{b.summary.failure_score:g} in the other. Re-score one with the other's failure_score."
         )
 
 

@@ -65,13 +65,20 @@ def _measure(pairs: Sequence[RowChange], axis: str | None = None, higher_is_bett
         [row.score or 0.0 if axis is None else row.axes[axis] for row in rows]
         for rows in ([pair.a for pair in pairs], [pair.b for pair in pairs])
     )
-    # Either run may predate the registration that named the groups.
-    found = paired_difference(before, after, [pair.b.group or pair.a.group or pair.id for pair in pairs])
+    found = paired_difference(before, after, list(map(_draw, pairs)))
     rows = len(pairs)
     means = fsum(before) / rows, fsum(after) / rows
     return Change(
         "inconclusive", *means, found.delta, found.interval, found.p_value, rows, found.rows_needed, higher_is_better
     )
+
+
+def _draw(pair: RowChange) -> str:
+    """Its group, or else the row with all its copies: asking one question twice is no second piece of evidence.
+
+    Either run may predate the registration that named the groups.
+    """
+    return pair.b.group or pair.a.group or pair.id.partition("-")[0]
 
 
 def _corrected(changes: Sequence[Change]) -> list[Change]:

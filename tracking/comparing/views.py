@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from tracking.core.documents import Block, Code, Heading, Table, plural, shorten
+from tracking.core.documents import Block, Code, Heading, Table, plural, redacted, shorten
 from tracking.core.results import Result
 from tracking.core.views import answer, bare, fields, number, qualified_score, span
 
@@ -39,22 +39,28 @@ def comparison_view(comparison: "Comparison") -> list[Block]:
 
 def findings_view(comparison: "Comparison") -> list[Block]:
     """The statistics, the rows that changed, and what else differs."""
-    blocks: list[Block] = []
-    if not comparison.obstacles:
-        changes = [("score", comparison.score)]
-        changes += [("  without near rows", comparison.without_near)] if comparison.without_near else []
-        changes += [(f"  {_axis(name, change, comparison)}", change) for name, change in comparison.axes.items()]
-        lines = [[name, number(change.a), number(change.b), *_statistics(change)] for name, change in changes]
-        blocks += [Heading("Paired by row"), Table(["", "a", "b", "change", "95% interval", "p", "verdict"], lines)]
-    blocks += [*_remarks(comparison), *comparison.notes]
+    blocks: list[Block] = [] if comparison.obstacles else [Heading("Paired by row"), changes_table(comparison)]
+    blocks += [*remarks(comparison), *comparison.notes]
     blocks += _rows("Fixed", comparison.fixed) + _rows("Broken", comparison.broken)
     blocks += _rows("Other changes", [row for row in comparison.changed if row.a.passed == row.b.passed])
     if comparison.differences or comparison.prompt_diff:
         blocks += [Heading("What else differs"), *comparison.differences]
-    if diff := [line[:160] for line in comparison.prompt_diff.splitlines()]:
-        more = [f"… and {len(diff) - _MOST_DIFF_LINES} more lines"] if len(diff) > _MOST_DIFF_LINES else []
-        blocks.append(Code("\n".join(diff[:_MOST_DIFF_LINES] + more)))
-    return blocks
+    return blocks + diff_view(comparison.prompt_diff)
+
+
+def changes_table(comparison: "Comparison", sides: tuple[str, str] = ("a", "b")) -> Table:
+    changes = [("score", comparison.score)]
+    changes += [("  without near rows", comparison.without_near)] if comparison.without_near else []
+    changes += [(f"  {_axis(name, change, comparison)}", change) for name, change in comparison.axes.items()]
+    lines = [[name, number(change.a), number(change.b), *_statistics(change)] for name, change in changes]
+    return Table(["", *sides, "change", "95% interval", "p", "verdict"], lines)
+
+
+def diff_view(diff: str, most: int = _MOST_DIFF_LINES, width: int = 160) -> list[Block]:
+    # Half a secret would no longer be recognised.
+    lines = [line if len(line) <= width else line[: width - 1] + "…" for line in redacted(diff).splitlines()]
+    more = [f"… and {plural(len(lines) - most, 'more line')}"] if len(lines) > most else []
+    return [Code("\n".join(lines[:most] + more))] if lines else []
 
 
 def leaderboard_view(board: "Leaderboard") -> list[Block]:
@@ -74,7 +80,7 @@ def leaderboard_view(board: "Leaderboard") -> list[Block]:
     return blocks + list(dict.fromkeys(obstacle.text for each in board.comparisons for obstacle in each.obstacles))
 
 
-def _remarks(comparison: "Comparison") -> Iterator[str]:
+def remarks(comparison: "Comparison") -> Iterator[str]:
     score = comparison.score
     if score.rows_needed:
         yield (

@@ -124,6 +124,11 @@ class TrialOutline(Frozen):
     coverage: Coverage
     status: Status
 
+    @classmethod
+    def of(cls, run_id: str, summary: "Summary") -> "TrialOutline":
+        score = summary.scores.score if summary.scores else None
+        return cls(name=summary.name, run_id=run_id, score=score, coverage=summary.coverage, status=summary.status)
+
 
 class OptimizationSummary(Frozen):
     """`changes` is a diff against the starting program; `best_so_far` pairs trial numbers with validation scores."""

@@ -233,7 +233,7 @@ class Session:
         assert start.summary.optimization
         outcome = start.summary.optimization.model_copy(
             update={
-                "trials": tuple(map(outline, trials)),
+                "trials": tuple(TrialOutline.of(t.run.run_id, t.record.summary) for t in trials),
                 "winner_run_id": winner.run.run_id if winner else None,
                 "best_so_far": tuple(zip((number for number, _ in curve), best, strict=True)),
                 "corrected_score": corrected(ranked, winner),
@@ -253,13 +253,6 @@ class Session:
             error.result = result
             raise
         return result
-
-
-def outline(trial: Trial) -> TrialOutline:
-    summary = trial.record.summary
-    return TrialOutline(
-        name=summary.name, run_id=trial.run.run_id, score=trial.score, coverage=summary.coverage, status=summary.status
-    )
 
 
 def corrected(trials: Sequence[Trial], winner: Trial | None) -> float | None:

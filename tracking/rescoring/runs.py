@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from tracking.baselines.lookup import Reference, find, original_of, under_version
+from tracking.baselines.lookup import Reference, fail_alike, find, original_of, under_version
 from tracking.core.errors import DataError
 from tracking.core.metrics import as_metric
 from tracking.core.records import Record
@@ -72,7 +72,7 @@ class Rescorer:
     def current(self, source: Result) -> Result:
         """The run under this version, scored only if it never was."""
         known = under_version(self._experiment, source, self.record.version, source.summary.started)
-        return known if known and known.summary.failure_score == source.summary.failure_score else self.anew(source)
+        return known or self.anew(source)
 
     def anew(self, source: Result, failure_score: float | None = None) -> Result:
         if not source.rows:
@@ -110,13 +110,15 @@ class Rescorer:
             finally:
                 # Rows keep the program's usage, for a metric that reads it. The run itself paid for its judge alone.
                 usage = Usage.total(row.judge_usage for row in rows.results)
-                draft.result = self._close(draft.run, complete(record, rows.results, usage=usage, **draft.fields))
+                record = complete(record, rows.results, usage=usage, **draft.fields)
+                draft.result = self._close(draft.run, record, source)
 
-    def _close(self, run: Run, record: Record) -> Result:
+    def _close(self, run: Run, record: Record, source: Result) -> Result:
         self._writer.finish(run, record)
         self._writer.wait(run)
         result = Result(run.run_id, record)
-        if result.score is not None and not run.parent:
+        # With another failure_score it is not what this version makes of the run, so it can't stand in for a baseline.
+        if result.score is not None and not run.parent and fail_alike(result, source):
             entry = Rescoring(
                 experiment=self._experiment.id,
                 original=original_of(result),

@@ -105,7 +105,8 @@ def rerank(experiment: Experiment, rescorer: Rescorer, source: Result) -> Rescor
                 require_score(draft.result)
         rescorer.score(own)
         twin = next((trial.run_id for trial in trials if trial.name == returned), None)
-        listed = outcome.model_copy(update={"trials": tuple(map(_outline, trials)), "winner_run_id": twin})
+        outlines = tuple(TrialOutline.of(trial.run_id, trial.summary) for trial in trials)
+        listed = outcome.model_copy(update={"trials": outlines, "winner_run_id": twin})
         parent.fields = {"optimization": listed} | ({} if own.results else {"status": "FINISHED"})
     old_winner = _best(source, before, returned)
     winner = _best(source, trials, _name(old_winner))
@@ -126,13 +127,6 @@ def rerank(experiment: Experiment, rescorer: Rescorer, source: Result) -> Rescor
 
 def _name(trial: Result | None) -> str | None:
     return trial.name if trial else None
-
-
-def _outline(trial: Result) -> TrialOutline:
-    summary = trial.summary
-    return TrialOutline(
-        name=trial.name, run_id=trial.run_id, score=trial.score, coverage=summary.coverage, status=summary.status
-    )
 
 
 def _best(optimization: Result, trials: Sequence[Result], incumbent: str | None) -> Result | None:
