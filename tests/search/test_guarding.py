@@ -146,3 +146,26 @@ def test_the_winner_is_returned_even_where_build_changes_one_object(tracker, dat
 
     result = tracker.search(build, data, quality, **ks(16, 0))
     assert len(result.program.demos) == 16
+
+
+class Hinting:
+    """An optimizer that is no Teleprompter, and leaves no demo."""
+
+    def compile(self, student, *, trainset):
+        hints = " ".join(row.text[::-1] for row in trainset)
+        return dspy.Predict(student.signature.with_instructions(hints))
+
+
+def hinted(rows):
+    return Hinting().compile(program(), trainset=rows)
+
+
+def test_an_optimizer_that_is_no_teleprompter_is_guarded_and_leaves_its_lineage(tracker, data, model, uri):
+    plain = Hinting.compile
+    with pytest.raises(LeakageError, match="test row"):
+        tracker.search(lambda trial: hinted(data.test), data, quality, n_trials=1)
+    assert model.calls == 0
+    found = tracker.search(lambda trial: hinted(data.train), data, quality, n_trials=1)
+    with pytest.raises(LeakageError, match="used to optimize"):
+        tracking.Tracker("elsewhere", uri).evaluate(found.program, data.train, quality)
+    assert Hinting.compile is plain

@@ -25,8 +25,9 @@ def test_a_finished_study_gives_its_winner_again_without_a_call(tracker, data, m
 
     first = tracker.search(build, data, quality, **ks(16, 4))
     calls = model.calls
-    second = tracking.Tracker("tickets", uri).search(build, data, quality, n_trials=2)
+    second = tracking.Tracker("tickets", uri).search(build, data, quality, **ks(16, 4))
     assert (second.run_id, model.calls, second.joined) == (first.run_id, calls, False)
+    assert "It had 2 trials already" in str(second) and "already" not in str(first)
     scored = tracker.evaluate(second.program, data.val, quality)
     assert (scored.program_record.hash, scored.score) == (first.program_record.hash, first.score)
 
@@ -55,6 +56,31 @@ def test_another_build_or_model_is_another_study(tracker, data, model):
     with dspy.context(lm=model.lm("stand-in/other")):
         third = tracker.search(lambda trial: program(), data, exact, n_trials=1)
     assert len({first.study_name, second.study_name, third.study_name}) == 3
+
+
+def test_another_seed_sampler_or_pruner_is_another_study(tracker, data, model):
+    ways = [{}, {"seed": 1}, {"sampler": optuna.samplers.RandomSampler()}, {"pruner": optuna.pruners.NopPruner()}]
+    names = [tracker.search(demos(data), data, exact, n_trials=1, **way).study_name for way in [*ways, {}]]
+    assert len(set(names)) == 4 and names[0] == names[-1]
+
+
+def test_a_search_that_cannot_be_recognised_again_says_so(tracker, data, model, tmp_path):
+    (file := tmp_path / "prompt.txt").write_text("Name it.")
+
+    def build(trial):
+        return dspy.Predict(program().signature.with_instructions(file.read_text()))
+
+    with pytest.warns(tracking.TrackingWarning, match="give `study` a name"):
+        tracker.search(build, data, exact, n_trials=1)
+
+
+def test_other_choices_in_a_named_study_are_refused_in_words(tracker, data, model):
+    def offering(*choices):
+        return lambda trial: trial.suggest_categorical("word", choices) and program()
+
+    tracker.search(offering("a", "b"), data, exact, n_trials=1, study="s")
+    with pytest.raises(ConfigError, match="other choices"):
+        tracker.search(offering("a", "c"), data, exact, n_trials=2, study="s")
 
 
 def test_a_named_study_never_returns_a_program_that_did_not_earn_the_score(tracker, data, model):

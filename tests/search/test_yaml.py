@@ -107,6 +107,18 @@ def test_an_optimizer_of_the_users_own_leaves_its_lineage(job, uri):
         tracking.Tracker("elsewhere", uri).evaluate(outcome.optimization.program, outcome.dataset.train, max)
 
 
+def test_the_study_is_another_once_the_code_that_the_file_names_has_changed(file):
+    def study(*overrides):
+        with load_job(file, ["optimizer=parts.py:Firsts", *overrides]) as job:
+            return job.search.options()["study"]
+
+    first = study()
+    assert first == study("search.n_trials=50")
+    assert len({first, study("search.seed=1"), study("search.sampler=RandomSampler")}) == 3
+    file.with_name("parts.py").write_text(PARTS.replace("Think of", "Consider carefully"))
+    assert study() != first
+
+
 def test_set_replaces_one_dimension(job):
     outcome = job("search.n_trials=1", "search.space.optimizer.settings.k=[3]", "adapter=JSONAdapter")
     assert outcome.optimization.params["optimizer.settings.k"] == 3

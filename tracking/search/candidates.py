@@ -24,6 +24,13 @@ def build_candidate(build: Build, trial: Any, session: TrialSession, scope: type
     try:
         with scope(session).active():
             program = build(trial)
+    except ValueError as error:
+        if "does not support dynamic value space" not in str(error):  # Optuna has no class for this error.
+            raise
+        raise ConfigError(
+            "build offers other choices for a parameter than earlier trials of this study had, which Optuna doesn't "
+            'allow. Give the parameter a new name, or start another study with study="NAME".'
+        ) from error
     finally:
         configured = {name: main_thread_config[name] for name in before if main_thread_config[name] is not before[name]}
         main_thread_config.update(before)

@@ -61,3 +61,8 @@ class Strategy:
             raise ConfigError(f"seed is {self.seed!r}. Use a whole number from 0 to 2**32 - 1.")
         if not isinstance(self.catch, list | tuple) or not all(isinstance(kind, type) for kind in self.catch):
             raise ConfigError(f"catch is {self.catch!r}. Give a list of exception classes.")
+
+    @property
+    def identity(self) -> tuple[int, str, str]:
+        """What makes another search. A sampler's settings are left out, since each worker may seed its own."""
+        return self.seed, type(self.sampler).__name__, type(self.pruner).__name__

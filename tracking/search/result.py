@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tracking.core import views
-from tracking.core.documents import Block, Heading, Table
+from tracking.core.documents import Block, Heading, Table, plural
 from tracking.core.results import Optimization, Result
 from tracking.core.values import Json
 
@@ -17,7 +17,8 @@ class Search(Optimization):
 
     `params` are the winner's choices. `front` holds the trials that no other beats on every objective, best on the
     first objective first, and `values` their objectives by run id. `study` is Optuna's own object.
-    `joined` is true where another worker ended the search while this one waited.
+    `joined` is true where another worker ended the search while this one waited. `earlier` counts the trials that
+    the study had from calls that had ended.
     """
 
     def __init__(
@@ -32,7 +33,7 @@ class Search(Optimization):
         super().__init__(parent.run_id, parent.record, parent.program, parent.trials)
         self.study, self.study_name = study, study_name
         self.front, self.values, self.params = list(front), dict(values), dict(params)
-        self.joined = False
+        self.joined, self.earlier = False, 0
 
     @property
     def states(self) -> dict[str, int]:
@@ -52,8 +53,13 @@ class Search(Optimization):
         return {**super().to_json(), "study": self.study_name, "states": self.states, "front": front}
 
     def blocks(self) -> Sequence[Block]:
+        return [*super().blocks(), *self.study_blocks()]
+
+    def study_blocks(self) -> Sequence[Block]:
         counts = ", ".join(f"{count} {state}" for state, count in self.states.items())
-        blocks = [*super().blocks(), Heading(f"Study {self.study_name}: {counts}")]
+        blocks: list[Block] = [Heading(f"Study {self.study_name}: {counts}")]
+        if self.earlier:
+            blocks.append(f"It had {plural(self.earlier, 'trial')} already. To start afresh, give `study` a new name.")
         if not self.front:
             return blocks
         names = list(self.values[self.front[0].run_id])

@@ -11,7 +11,7 @@ from optuna.samplers import BaseSampler
 from optuna.trial import FrozenTrial, TrialState
 
 from tracking.core import hooks
-from tracking.core.errors import ConfigError, OptimizationError, TrackingError
+from tracking.core.errors import ConfigError, OptimizationError, TrackingError, warn
 from tracking.core.fingerprint import fingerprint
 from tracking.core.metrics import as_metric
 from tracking.core.results import Result
@@ -20,6 +20,7 @@ from tracking.core.signals import terminable
 from tracking.evaluation.checks import note_metric
 from tracking.evaluation.running import Settings
 from tracking.evaluation.workflow import ending, require_score
+from tracking.search import own_optimizers
 from tracking.search.candidates import Build
 from tracking.search.carrying import carry
 from tracking.search.objectives import objectives_of
@@ -71,7 +72,7 @@ def search(
         pruner: Any of Optuna's. By default a paired test on rows; `NopPruner()` scores every row.
         seed: For the order of the rows and the default sampler.
         catch: Errors of `build` that fail the trial rather than stop the search.
-        study: The study's name. By default it follows from the code of `build` and the configured model.
+        study: The study's name. By default it follows from `build`, the configured model, and how to search.
         from_study: An earlier study whose complete trials start this one, re-scored from their stored predictions.
         storage: A SQLite or PostgreSQL URL. By default `OPTUNA_STORAGE`, else `optuna.db` beside the store.
         heartbeat: Seconds between a worker's signs of life. After four missed, its trial is tried again.
@@ -102,21 +103,27 @@ def search(
             failure_score=failure_score,
             objectives=names,
         )
-        name = study or default_name(getattr(build, "__name__", "search"), build, names)
+        name = study or default_name(getattr(build, "__name__", "search"), build, names, strategy.identity)
         database = Storage(storage, experiment.connection.database, heartbeat)
         with database.errors(), database.lock():
             joined = Study(experiment, database, name, terms, aims, strategy)
         described = {"study": name, "objectives": ", ".join(names), "seed": joined.state.seed, **budget.limits}
         described |= {part: type(getattr(joined.optuna, part)).__name__ for part in ("sampler", "pruner")}
         shared = SharedSearch(joined, material, Rules(scorer, version, aims, settings, joined.state.seed), described)
-        with database.errors():
+        with database.errors(), own_optimizers.guarded(build):
             return _Call(shared, Worker(shared, build, budget, strategy)).run(build, from_study)
 
 
 def default_name(label: str, *parts: Any) -> str:
     """The same for the same parts under the same model. Where that can't be told, it is new each time."""
     found = fingerprint([*parts, dspy.settings.lm, dspy.settings.adapter])
-    return f"{label.strip('<>')}-{(uuid.uuid4().hex if found.unknown else found.digest)[:8]}"
+    name = f"{label.strip('<>')}-{(uuid.uuid4().hex if found.unknown else found.digest)[:8]}"
+    if found.unknown:
+        warn(
+            f"This search is the new study {name!r}, as we can't tell whether it is the same as an earlier one: "
+            f"{'; '.join(found.unknown)}. To go on after a restart or on several machines, give `study` a name."
+        )
+    return name
 
 
 class _Call:
@@ -127,6 +134,8 @@ class _Call:
         self._closed: Result | None = None
         self._parent = ""
         self._front: list[FrozenTrial] = []
+        with self._study.storage.lock():
+            self._earlier = 0 if self._study.state.phase == "open" else len(self._study.trials())
 
     def run(self, build: Build, from_study: str | None) -> Search:
         try:
@@ -139,6 +148,7 @@ class _Call:
         parent = self._closed or self._shared.experiment.result(self._parent)
         result = self._shared.outcome(parent, self._parent, self._front, build)
         result.joined = self._worker.saw_unfinished and self._closed is None
+        result.earlier = self._earlier
         require_score(result)
         return result
 
