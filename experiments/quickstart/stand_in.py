@@ -29,6 +29,12 @@ ASKS_FOR_HINTS = re.compile(r"(proposed|new)_instruction|natural_language_rules|
 REMINDERS = ["Read the whole input.", "Mind the key words.", "Pick the closest match.", "Decide on the main point."]
 
 
+def literal(text):
+    with suppress(SystemError):  # Early Python 3.11 may raise this when two threads parse at once.
+        return ast.literal_eval(text)
+    return ast.literal_eval(text)
+
+
 class StandIn:
     """A DSPy engine: `dspy.LM("stand-in/nearest-demo", engine=StandIn(), cache=False)`."""
 
@@ -75,7 +81,7 @@ class Prompt:
         kind = self.outputs[name]
         if kind.startswith("Literal["):
             with suppress(ValueError, SyntaxError):
-                return {"enum": ast.literal_eval(kind.removeprefix("Literal"))}
+                return {"enum": literal(kind.removeprefix("Literal"))}
         layout = self.layout.replace('\\"', '"')
         if note := re.search(rf'\{{{name}\}} +# note: .*?(one of|JSON schema): (.*?)(?:",?)?$', layout, re.M):
             return {"enum": note[2].split("; ")} if note[1] == "one of" else json.loads(note[2])
@@ -177,7 +183,7 @@ def examples(inputs):
         r"Example\((\{.*?\})\) \(input_keys=(\{.*?\})\)", inputs.get("examples", "")
     ):  # MIPROv2
         with suppress(ValueError, SyntaxError, IndexError):
-            row, keys = ast.literal_eval(row), ast.literal_eval(keys)
+            row, keys = literal(row), literal(keys)
             yield "for", str([row[key] for key in row if key not in keys][-1]), [row[key] for key in sorted(keys)]
     for block in inputs.get("examples_text", "").split("Input Fields:\n")[1:]:  # InferRules
         given, _, wanted = re.sub(r"(?m)^\w+: ", "", block).partition("=========\nOutput Fields:")

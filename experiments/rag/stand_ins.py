@@ -1,6 +1,5 @@
 """Stand-ins for the answering model and the judge, so that the example runs with no key. Both only compare words."""
 
-import ast
 import json
 import re
 import sys
@@ -9,7 +8,7 @@ from pathlib import Path
 from dspy.lm15 import Message, Response, Usage
 
 sys.path.append(str(Path(__file__).parents[1]))
-from quickstart.stand_in import Prompt, StandIn, words
+from quickstart.stand_in import Prompt, StandIn, literal, words
 
 JUDGE_SECTION = re.compile(
     r"^(Input|Text|AI Output|Statements|Claims|Context|Expected [Oo]utput|Retrieval Contexts?)(?: +\(.*\))?: *\n", re.M
@@ -67,13 +66,13 @@ def judge(prompt):
     if "text" in given:
         return {"truths" if '"truths"' in prompt else "statements": sentences(given["text"])}
     if "statements" in given:
-        met = [(item, shared(item, given["input"]) > 0) for item in ast.literal_eval(given["statements"])]
+        met = [(item, shared(item, given["input"]) > 0) for item in literal(given["statements"])]
     elif "claims" in given:
-        met = [(item, supports(given["retrieval contexts"], item)) for item in ast.literal_eval(given["claims"])]
+        met = [(item, supports(given["retrieval contexts"], item)) for item in literal(given["claims"])]
     elif "context" in given:
         met = [(item, shared(item, given["input"]) > 0) for item in sentences(given["context"])]
     elif "input" in given:
-        passages = ast.literal_eval(given["retrieval context"])
+        passages = literal(given["retrieval context"])
         met = [(item, supports(item, given["expected output"])) for item in passages]
     else:
         met = [(item, supports(given["retrieval context"], item)) for item in sentences(given["expected output"])]

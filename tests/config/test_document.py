@@ -61,3 +61,10 @@ def test_a_syntax_error_gives_the_line_without_quoting_it(tmp_path):
         read(tmp_path, "a: 1\nkey: hunter2hunter2: x\n")
     assert "hunter2" not in str(caught.value)
     assert caught.value.__suppress_context__
+
+
+@pytest.mark.parametrize("line", ["\trows: a.csv", "  rows:\xa0a.csv"])
+def test_a_space_that_cannot_be_seen_is_named(tmp_path, line):
+    (file := tmp_path / "a.yaml").write_text(f"data:\n{line}\n  inputs: [text]\n", encoding="utf-8")
+    with pytest.raises(ConfigError, match="Line 2 has a tab or a no-break space"):
+        Document(file)

@@ -44,7 +44,7 @@ def test_every_problem_is_named_at_once_with_line_and_nearest_name(folder):
         ("program.signature=txt -> intent", "'txt' is not in data.inputs"),
         ("program.signature=text -> label", "Not an output field"),
         ("program.load=state.pkl", ".json"),
-        ("program.load=state.json", "No such file"),
+        ("program.load=state.json", "There is no file"),
         ("program=parts.py", "file.py:Name"),
         ("metric=part.py:exact", "Did you mean 'parts.py'?"),
         ("metric=parts.py:embed", "(gold, pred)"),

@@ -71,6 +71,27 @@ def test_the_starting_score_is_taken_before_an_optimizer_changes_the_program(fol
     assert outcome.before.score == untouched < outcome.after.score
 
 
+def test_a_program_that_comes_back_unchanged_is_scored_on_test_once(folder, job):
+    outcome = job("optimizer={name: LabeledFewShot, settings: {k: 0}}")
+    assert outcome.after is outcome.before and len(folder.calls) == 6 + 6  # Test and validation.
+    assert str(outcome).endswith(f"{outcome.before.score:.3f}, unchanged")
+
+
+def test_an_optimizers_own_exception_is_named_with_its_place(folder, cli):
+    folder.append("class Broken:\n    def compile(self, student, *, trainset):\n        1 / 0\n", "parts.py")
+    result = cli("run", folder.file, "--set", "optimizer=parts.py:Broken")
+    assert result.exit_code == 2 and "Traceback" not in result.stderr
+    assert "stopped on ZeroDivisionError" in result.stderr and "parts.py, line" in result.stderr
+
+
+def test_what_would_fail_after_the_first_evaluation_is_refused_before_it(folder):
+    folder.append("def plain(text):\n    return text\n", "parts.py")
+    assert "not a plain function" in folder.refusal("optimizer=LabeledFewShot", "program=parts.py:plain")
+    assert "Optimizing needs" in folder.refusal("optimizer=LabeledFewShot", "data.fractions=[0.5, 0, 0.5]")
+    folder.load().program.save(folder.path / "saved.json")
+    assert "not saved from this" in folder.refusal("program.module=ChainOfThought", "program.load=saved.json")
+
+
 def test_an_oversized_minibatch_is_refused_before_any_call(folder, job):
     with pytest.raises(ConfigError, match="minibatch_size"):
         job("optimizer={name: MIPROv2, settings: {auto: null, num_candidates: 2}, compile: {num_trials: 2}}")
@@ -95,7 +116,25 @@ def test_json_is_alone_on_stdout(folder, uri):
     assert found["model"] == "stand-in/nearest-demo"
     assert found["dataset"]["rows"] == {"train": 12, "val": 6, "test": 6}
     assert all(isinstance(found[part], dict) for part in ("before", "optimization", "after", "comparison"))
-    assert "noise at import" in result.stderr and "Bootstrapped" in result.stderr
+    assert "noise at import" in result.stderr
+
+
+def test_an_optimizers_commentary_is_shown_only_when_asked_for(folder, uri):
+    folder.append("def loud(gold, pred):\n    print('my own words')\n    return exact(gold, pred)\n", "parts.py")
+    arguments = [str(folder.file), "--uri", uri, "--set=optimizer=BootstrapFewShot", "--set=metric=parts.py:loud"]
+    quiet = CliRunner().invoke(run, arguments, catch_exceptions=False).stderr
+    optimizing = quiet.partition("Optimizing with BootstrapFewShot...\n")[2].partition("Scoring the optimized")[0]
+    assert set(optimizing.splitlines()) == {"my own words"}
+    arguments.append("--set=evaluation.settings.display_progress=true")
+    assert "Bootstrapped" in CliRunner().invoke(run, arguments, catch_exceptions=False).stderr
+
+
+def test_the_report_says_each_thing_once_and_ends_with_the_verdict(job):
+    outcome = job("optimizer=LabeledFewShot")
+    text, lines = str(outcome), str(outcome).splitlines()
+    assert len(lines) < 35 and text.count("+++ self after") == text.count("Metric: ") == 1
+    assert f"tracking compare {outcome.before.run_id[:8]} {outcome.after.run_id[:8]}" in text
+    assert lines[-1].endswith(f"{outcome.before.score:.3f} -> {outcome.after.score:.3f}, {outcome.comparison.verdict}")
 
 
 def test_without_an_optimizer_the_program_is_evaluated_on_test(folder, uri):

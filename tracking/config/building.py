@@ -5,6 +5,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 import dspy
@@ -127,8 +128,18 @@ class Builder:
             with self.problems.required((*key, "load")):
                 if not section.load.endswith(".json"):
                     raise ConfigError("Must be a .json file from `program.save`. A pickle can run code when read.")
-                program.load(self._document.locate(section.load, (*key, "load")))
+                self._load(program, self._document.locate(section.load, (*key, "load")))
         return program
+
+    def _load(self, program: Any, path: Path) -> None:
+        self._document.require_file(path)
+        if not isinstance(program, dspy.Module):
+            raise ConfigError("Only a DSPy module can be loaded, and this program is a plain function.")
+        try:
+            program.load(path)
+        except KeyError as error:
+            name = type(program).__name__
+            raise ConfigError(f"{path.name} has no {error}, so it was not saved from this {name}.") from None
 
     def metric(self, value: Any, key: Key) -> Metric:
         if isinstance(value, dict) and "use" in value:

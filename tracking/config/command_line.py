@@ -31,11 +31,9 @@ def named_metric(reference: str | None) -> Iterator[Callable[..., Any] | None]:
         if reference is None:
             yield None
         elif reference.lower().endswith((".yaml", ".yml")):
-            import dspy
-
             from tracking.config.loading import load_job
 
-            with load_job(reference) as job, dspy.context(lm=job.model):  # A judge may borrow the file's model.
+            with load_job(reference) as job, job.configured():  # A judge may borrow the file's model and adapter.
                 yield job.metric
         else:
             with Importer(_Arguments()) as importer:

@@ -18,16 +18,20 @@ class Crew:
 
     def __init__(self, count: int = 0, arguments: Sequence[str] = ()) -> None:
         self._count = count
-        self._command = [sys.executable, "-m", "tracking", "run", "--assist", *arguments]
+        self._arguments = arguments
         self._processes: list[subprocess.Popen[bytes]] = []
 
     @contextmanager
-    def at_work(self) -> Iterator[Self]:
-        """None outlives the block. SIGTERM lets one that is in a trial log it, and queue it again."""
+    def at_work(self, study: str) -> Iterator[Self]:
+        """None outlives the block. SIGTERM lets one that is in a trial log it, and queue it again.
+
+        They are told the `study`, since a default name can be new in each process.
+        """
+        command = [sys.executable, "-m", "tracking", "run", f"--assist={study}", *self._arguments]
         with terminable():
             try:
                 for _ in range(self._count):
-                    self._processes.append(subprocess.Popen(self._command, stdin=subprocess.DEVNULL))
+                    self._processes.append(subprocess.Popen(command, stdin=subprocess.DEVNULL))
                 yield self
                 if lost := [process for process in self._processes if process.poll() not in (None, 0, ENDED_SEARCH)]:
                     warn(f"{len(lost)} of the search's workers stopped early. The others ran the remaining trials.")

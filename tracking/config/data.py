@@ -32,7 +32,10 @@ class Data:
 
     @property
     def has_validation(self) -> bool:
-        return "rows" in self.rows or ("train" in self.rows and bool("val" in self.rows or self.section.fractions))
+        fractions = self.section.fractions
+        if fractions and fractions[1:2] == (0,):
+            return False
+        return "rows" in self.rows or ("train" in self.rows and bool("val" in self.rows or fractions))
 
     def values_of(self, column: str) -> list[Any]:
         """A column's distinct values, sorted. A test file is left out, so that it tells the program nothing."""

@@ -20,6 +20,7 @@ MAX_VALUES = 20_000
 SHORT_FORM = ""
 
 _NULL = ("", "~", "null", "Null", "NULL")
+_ODD_SPACE = re.compile(r" *([\w.]+:)?[\t\xa0]")
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"[-+]?(((0|[1-9][0-9]*)\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)")
 
@@ -61,6 +62,13 @@ class _Loader(yaml.BaseLoader):
 
 def _refusal(problem: str, where: Any) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=where.start_mark)
+
+
+def _odd_spaces(text: str | bytes) -> str:
+    """A likely cause of a syntax error that no editor shows. Text pasted from a web page often has one."""
+    lines = (text if isinstance(text, str) else text.decode(errors="replace")).splitlines()
+    odd = next((number for number, line in enumerate(lines, 1) if _ODD_SPACE.match(line)), None)
+    return f" Line {odd} has a tab or a no-break space where YAML needs plain spaces." if odd else ""
 
 
 class Document:
@@ -119,7 +127,7 @@ class Document:
         except yaml.MarkedYAMLError as error:
             line = f", line {error.problem_mark.line + 1}" if error.problem_mark and not key else ""
             context = f" ({error.context}, line {error.context_mark.line + 1})" if error.context_mark else ""
-            advice = " To give it as text, put it in quotes that the shell keeps." if key else ""
+            advice = " To give it as text, put it in quotes that the shell keeps." if key else _odd_spaces(text)
             raise ConfigError(printable(scrub(f"{source}{line}: {error.problem}{context}.{advice}"))) from None
         except yaml.YAMLError:
             raise ConfigError(f"{source} holds bytes that are not text. Save it as UTF-8.") from None

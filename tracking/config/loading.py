@@ -58,6 +58,8 @@ def _build(document: Document, importer: Importer) -> Job:
         if values.get("optimizer") is not None:
             with problems.at(("optimizer",)):
                 plan = plan_optimizer(builder, values["optimizer"], ("optimizer",), metric if model else None)
+                if program is not None and plan.needs_module and not isinstance(program, dspy.Module):
+                    problems.add(("program",), f"{plan.kind.__name__} optimizes a dspy.Module, not a plain function.")
             if data and not data.has_validation:
                 problems.add(("data", "val"), "Optimizing needs `train` with `val` or `fractions`, or else `rows`.")
     if data and program is not None:

@@ -31,6 +31,11 @@ class Plan:
     instance: Any
     metric: Any
 
+    @property
+    def needs_module(self) -> bool:
+        """An optimizer of the user's own may take any callable, and an ensemble brings its own programs."""
+        return self.kind in known_optimizers().values() and not self.members
+
     def student(self, program: Any, model: dspy.LM) -> Any:
         """What to compile. Optimizers that can fine-tune refuse a predictor that borrows the global model."""
         if issubclass(self.kind, dspy.BetterTogether | dspy.BootstrapFinetune) and isinstance(program, dspy.Module):

@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -48,7 +49,7 @@ class Problems:
         except Reported:
             pass
         except (Exception, SystemExit) as error:  # Importing and constructing run the user's code.
-            self.add(key, self._explain(error))
+            self.add(key, explain(error, self.document.folder))
 
     @contextmanager
     def required(self, key: Key) -> Iterator[None]:
@@ -86,14 +87,16 @@ class Problems:
         count = "1 problem" if len(lines) == 1 else f"{len(lines)} problems"
         raise ConfigError(printable(scrub("\n".join([f"{self.document.path} has {count}:", *lines]))))
 
-    def _explain(self, error: BaseException) -> str:
-        if isinstance(error, TrackingError):
-            return str(error)
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if frame.filename.startswith(str(self.document.folder))]
-        own = [frame for frame in own if "site-packages" not in frame.filename]
-        where = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
-        return f"{type(error).__name__}: {shorten(scrub(str(error)), 500)}{where}"
+
+def explain(error: BaseException, folder: Path) -> str:
+    """An error in one line, with the last place in the user's `folder` that it passed through."""
+    if isinstance(error, TrackingError):
+        return str(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if frame.filename.startswith(str(folder))]
+    own = [frame for frame in own if "site-packages" not in frame.filename]
+    where = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {shorten(scrub(str(error)), 500)}{where}"
 
 
 def _describe(model: type[BaseModel], detail: ErrorDetails) -> str:

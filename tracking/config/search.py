@@ -53,6 +53,7 @@ class SearchPlan:
     def __init__(self, builder: Builder, section: SearchSection, importer: Importer, data: Data | None) -> None:
         self._document, self._importer, self._data = builder.problems.document, importer, data
         self._dimensions = []
+        self._candidates: list[Any] = []
         self._options = section.model_dump(exclude={"space", "sampler", "pruner"}, exclude_none=True)
         problems = builder.problems
         with problems.required(("search",)):
@@ -78,7 +79,8 @@ class SearchPlan:
         for dimension in self._dimensions:
             for value in dimension.samples:
                 try:
-                    self._parts(first | {dimension.name: value}, metric)
+                    model, program, plan = self._parts(first | {dimension.name: value}, metric)
+                    self._candidates += [model, program, plan and (plan.kind, plan.compile, plan.members)]
                 except ConfigError as error:
                     lines = [re.sub(r"^ +(line \d+|--set): ", "", line) for line in str(error).splitlines()[1:]]
                     for line in set(lines) - found:
@@ -86,14 +88,21 @@ class SearchPlan:
                         problems.add(owner.key, line.removeprefix(f"{owner.name}: "))
                     found.update(lines)
 
-    def options(self, program: Any) -> dict[str, Any]:
-        """The arguments of `tracker.search`. An unnamed study lasts while what it searches is the same."""
+    def options(self, study: str | None = None) -> dict[str, Any]:
+        """The arguments of `tracker.search`, after `check`. An unnamed study lasts while what it searches is the same.
+
+        The file's words don't tell that: the code and the saved programs that they name count too.
+        """
         from tracking.search.workflow import default_name
 
-        declared = {name: resolve(self._document.values.get(name)) for name in _SECTIONS}
+        if study := study or self._options.get("study"):
+            return {**self._options, "study": study}
+        values = self._document.values
+        declared = [resolve(values.get(name)) for name in _SECTIONS]
+        declared += [resolve(values["search"].get(name)) for name in ("sampler", "pruner")]
         space = {dimension.name: repr(dimension.values) for dimension in self._dimensions}
-        identity = json.dumps([declared, space, self._options["objectives"]], sort_keys=True)
-        return {"study": default_name("search", identity, program), **self._options}
+        identity = json.dumps([declared, space, self._options["objectives"], self._options["seed"]], sort_keys=True)
+        return {"study": default_name("search", identity, self._candidates), **self._options}
 
     def build(self, data: Any, metric: Metric) -> Callable[[Any], Any]:
         if self._varies_model and metric.describe().borrows_model:

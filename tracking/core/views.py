@@ -81,10 +81,10 @@ def evidence(record: Record) -> Iterator[str]:
         yield f"Metric: {record.metric.name} {record.metric.version}"
     if record.summary.rescored_from:
         yield f"Re-scored from the run {record.summary.rescored_from}, with no program call."
-    yield f"Used: {_usage(record.summary.usage)}, {record.summary.seconds:.1f} s"
+    yield f"Used: {usage_of(record.summary.usage)}, {record.summary.seconds:.1f} s"
 
 
-def _usage(usage: Usage) -> str:
+def usage_of(usage: Usage) -> str:
     cached = f" and {usage.cached_calls:,} from the cache" if usage.cached_calls else ""
     return f"{plural(usage.calls, 'model call')}{cached}, {usage.tokens:,} tokens" + (
         f", ${usage.cost:.4f}" if usage.cost else ""
