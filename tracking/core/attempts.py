@@ -4,6 +4,8 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from dspy.utils.exceptions import LMInvalidRequestError
+
 from tracking.core.documents import shorten
 from tracking.core.failures import RowError
 from tracking.core.hooks import Call
@@ -27,7 +29,21 @@ class Attempt:
 
     def answered(self, prediction: Any) -> None:
         """Encoded now, because the metric may edit it."""
-        self._program_ended(encoded_prediction=_encoded(prediction), error=None)
+        if outage := self._hidden_outage():
+            self.crashed(RowError.of(outage), 0.0)
+        else:
+            self._program_ended(encoded_prediction=_encoded(prediction), error=None)
+
+    def _hidden_outage(self) -> BaseException | None:
+        """The service error of the last model call, where the caller caught it and answered all the same.
+
+        `dspy.BestOfN` and `dspy.Refine` do so. A request that was refused for its content would be refused again,
+        so whatever is made of that is the caller's own answer.
+        """
+        error = self._meter.failure
+        if error is None or isinstance(error, LMInvalidRequestError):
+            return None
+        return error if RowError.of(error).cause == "service" else None
 
     def crashed(self, error: RowError, failure_score: float) -> None:
         own_fault = error.cause == "program"
@@ -46,12 +62,17 @@ class Attempt:
 
     def score(self, metric: Metric, call: Call, prediction: Any) -> Any:
         """Note what `call` makes of the prediction. What it returns or raises goes on to the caller unchanged."""
+        if self.result.error and self.result.error.cause == "service":  # An answer made up in an outage.
+            return call()
         try:
             with scoring(prediction, self.measurement):
                 returned = call()
         except Exception as error:
             self._unscored(error)
             raise
+        if outage := self._hidden_outage():
+            self._unscored(outage)
+            return returned
         try:
             score = metric.read(returned)
         except Exception as error:
@@ -60,7 +81,7 @@ class Attempt:
             self._metric_ended(score=float(score), passed=score.passed, axes=score.axes, feedback=score.feedback)
         return returned
 
-    def _unscored(self, error: Exception) -> None:
+    def _unscored(self, error: BaseException) -> None:
         self._metric_ended(RowError.of(error, in_metric=True), score=None, passed=None, axes={}, feedback=None)
 
     def _metric_ended(self, error: RowError | None = None, **fields: Any) -> None:

@@ -127,12 +127,14 @@ def _divert(cls: type, method: str, handler: str, *extra: Any) -> None:
 def _counted(execute: Call) -> Call:
     @functools.wraps(execute)
     def counted(lm: Any, call: Any) -> Any:
-        result = None
         _call_started.set(time.perf_counter())
         try:
-            return (result := execute(lm, call))
-        finally:
-            _count(result)
+            result = execute(lm, call)
+        except BaseException as error:
+            _count(error)
+            raise
+        _count(result)
+        return result
 
     return counted
 
@@ -140,12 +142,14 @@ def _counted(execute: Call) -> Call:
 def _counted_async(execute: Call) -> Call:
     @functools.wraps(execute)
     async def counted(lm: Any, call: Any) -> Any:
-        result = None
         _call_started.set(time.perf_counter())
         try:
-            return (result := await execute(lm, call))
-        finally:
-            _count(result)
+            result = await execute(lm, call)
+        except BaseException as error:
+            _count(error)
+            raise
+        _count(result)
+        return result
 
     return counted
 
@@ -167,8 +171,8 @@ def _count(result: Any) -> None:
     scope = current_scope()
     if scope is None or scope.meter is None:
         return
-    if result is None:
-        scope.meter.add(Usage(failed_calls=1))
+    if isinstance(result, BaseException):
+        scope.meter.add(Usage(failed_calls=1), result)
         return
     # A cache hit reports no usage of its own, but its responses still carry the original counts.
     read = sum(response.usage.input_tokens or 0 for response in result.responses)

@@ -46,15 +46,18 @@ class Meter:
         self._parent = parent
         self._lock = threading.Lock()
         self.usage = _NONE
+        self.failure: BaseException | None = None
+        """What the last call raised, if anything."""
 
-    def add(self, usage: Usage) -> None:
+    def add(self, usage: Usage, failure: BaseException | None = None) -> None:
         with self._lock:
             self.usage = usage if self.usage is _NONE else Usage.total((self.usage, usage))
+            self.failure = failure
         if self._parent:
-            self._parent.add(usage)
+            self._parent.add(usage, failure)
 
     def take(self) -> Usage:
         """What has been counted since the last time."""
         with self._lock:
-            usage, self.usage = self.usage, _NONE
+            usage, self.usage, self.failure = self.usage, _NONE, None
         return usage
