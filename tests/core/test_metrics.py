@@ -99,3 +99,26 @@ def test_only_passing_rows_become_demos_and_the_threshold_is_named(model):
     with pytest.warns(tracking.TrackingWarning, match="threshold="):
         assert demos() == []
     assert len(demos(threshold=0.5)) == 4
+
+
+@pytest.mark.parametrize("blank", ["", []])
+def test_a_blank_axis_does_not_drop_out_of_the_mean(blank):
+    with pytest.raises(tracking.MetricError, match=r"for 'correct'.*bool"):
+        scored({"correct": blank, "short": True})
+    assert scored({"remark": blank, "short": True}, weights={"short": 1}) == 1
+    assert scored({"remark": "text", "short": True, "feedback": ""}) == 1
+
+
+def test_a_decorated_method_gets_its_self():
+    class Rules:
+        held = tracking.metric(lambda gold, pred: gold == pred)
+
+        def __init__(self, slack):
+            self.slack = slack
+
+        @tracking.metric(version="1", threshold=0.5)
+        def close(self, gold, pred):
+            return 0.5 * (abs(gold - pred) <= self.slack)
+
+    assert (Rules(1).close(3, 4).passed, Rules(0).close(3, 4), Rules(0).held(3, 3)) == (True, 0, 1)
+    assert Rules(1).close.version == Rules(1).close.version != Rules(0).close.version

@@ -4,6 +4,7 @@ import functools
 import inspect
 import math
 import numbers
+import types
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any, overload
@@ -40,6 +41,8 @@ class Metric:
             raise MetricError(f"A metric is a function of (gold, pred); got {shorten(repr(function))}.")
         if not isinstance(version, str | int | None):
             raise MetricError(f'Write the version as text, such as version="{version}": as numbers, 1.1 is 1.10.')
+        if not isinstance(weights, Mapping | None) or not isinstance(axes, Mapping | None):
+            raise MetricError('weights and axes are dicts by the name of an axis, such as weights={"correct": 0.8}.')
         self.function = function
         self.label = None if version is None else str(version)
         self.name = self.__name__ = name or _name_of(function)
@@ -66,6 +69,15 @@ class Metric:
 
     def _axis(self, name: str) -> Axis:
         return self.axes.get(name, _PLAIN_AXIS)
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        """A decorated method gets its `self`. Not by `__get__`, which would hide our signature from GEPA."""
+        if inspect.isfunction(self.function) and [*inspect.signature(self.function).parameters][:1] == ["self"]:
+            setattr(owner, name, property(self._bound))
+
+    def _bound(self, instance: Any) -> "Metric":
+        options = {name: getattr(self, name) for name in ("name", "weights", "threshold", "axes")}
+        return Metric(types.MethodType(self.function, instance), version=self.label, **options)
 
     def __call__(
         self, gold: Any, pred: Any, trace: Any = None, pred_name: str | None = None, pred_trace: Any = None
@@ -95,11 +107,21 @@ class Metric:
         elif "passed" in fields and not axes:
             score = _number("passed", fields["passed"])
         else:
+            self._refuse_blank_axes(extras)
             score = self._mean(axes)
         passed = bool(_number("passed", fields["passed"])) if "passed" in fields else self._passes(score, axes)
         feedback = None if fields.get("feedback") is None else str(fields["feedback"])
         objectives = {name: value if self._axis(name).higher_is_better else -value for name, value in axes.items()}
         return Score(score, passed, axes, feedback, objectives)
+
+    def _refuse_blank_axes(self, extras: Mapping[str, Any]) -> None:
+        """`pred.answer and ...` gives "" for an empty answer. Leaving that out of the mean would raise the score."""
+        for name, value in () if self.weights else extras.items():
+            if isinstance(value, str | list | tuple | set | dict) and not value:
+                raise MetricError(
+                    f"{self.name} returned {value!r} for {name!r}. If that is an axis, wrap it in bool(...). "
+                    "If not, name the axes that make the score, with @tracking.metric(weights=...)."
+                )
 
     def _mean(self, axes: Mapping[str, float]) -> float:
         weights = self.weights or {name: 1.0 for name in axes if self._axis(name).higher_is_better}
