@@ -25,6 +25,10 @@ STATEFUL = {
     "defaultdict that is read": "D = collections.defaultdict(lambda: 0.5, a=1)\ndef m(g, p): return D[p]",
     "heap": "H = []\ndef m(g, p): heapq.heappush(H, p)",
     "array": "A = numpy.zeros(3)\ndef m(g, p): A[len(p)] += 1",
+    "DataFrame log": "import pandas\nL = pandas.DataFrame({'p': ['a']})\ndef m(g, p): L.loc[len(L)] = [p]",
+    "shuffled list": "import random\nL = list('abcdefghij')\ndef m(g, p): random.shuffle(L)",
+    "sorted list": "L = list('cab')\ndef m(g, p): L.sort()",
+    "update by name": "S = {'n': 0}\ndef m(g, p): S.update(n=S['n'] + 1)",
     "itertools.count": "N = itertools.count()\ndef m(g, p): next(N)",
     "lru_cache": "@functools.cache\ndef f(x): return x\ndef m(g, p): f(p)",
     "singledispatch": "@functools.singledispatch\ndef f(x): return x\ndef m(g, p): f(p)",
@@ -73,3 +77,14 @@ def test_running_keeps_the_digest(build, case):
     metric("c", "dd")
     assert fingerprint(metric) == before
     assert not before.unknown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "import random\nL = ['OLD', 'b']\ndef m(g, p): random.shuffle(L); return p in L",
+        "S = {'label': 'OLD', 'n': 0}\ndef m(g, p): S.update(n=S['n'] + 1); return p == S['label']",
+    ],
+)
+def test_entries_that_the_metric_leaves_alone_still_count(build, text):
+    assert fingerprint(build(text)).digest != fingerprint(build(text.replace("OLD", "NEW"))).digest

@@ -28,6 +28,8 @@ def container_text(walk: "Walk", value: Any, name: str) -> str:
         return f"{{{', '.join([walk.text(item, name) for item in items])}}}" if items else "set()"
     if written := walk.state.slots(value):
         items = [item for index, item in enumerate(items) if index not in written and index - len(items) not in written]
+    if walk.state.reorders(value):
+        items.sort(key=lambda item: _order(item, 6))
     text = ", ".join([walk.text(item, name) for item in items])
     return f"({text})" if isinstance(value, tuple) else f"[{text}]"
 

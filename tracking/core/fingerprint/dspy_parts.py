@@ -8,6 +8,7 @@ import dspy
 import pydantic
 from pydantic_core import PydanticUndefined
 
+from tracking.core.fingerprint.origin import package_of
 from tracking.core.fingerprint.scope import own_dict
 from tracking.core.models import describe_model
 
@@ -33,6 +34,14 @@ def is_bookkeeping(name: str, value: object) -> bool:
 
 def is_signature(value: object) -> bool:
     return isinstance(value, type(dspy.Signature))
+
+
+def asks_model(cls: type) -> bool:
+    """Whether it is one of DSPy's modules that hold a predictor, or a subclass of one."""
+    asks_none = (dspy.Module, dspy.Retrieve)
+    return issubclass(cls, dspy.Module) and any(
+        package_of(base) == "dspy" and issubclass(base, dspy.Module) and base not in asks_none for base in cls.__mro__
+    )
 
 
 def model_settings(lm: Any) -> dict[str, Any]:

@@ -72,6 +72,11 @@ def is_user_package(package: str) -> bool:
     return file is None or _is_user_file(file)
 
 
+def is_foreign(cls: type) -> bool:
+    """Whether it is of a library whose objects we know nothing about."""
+    return package_of(cls) not in ("dspy", "tracking", "types", "builtins") and not is_user_code(cls)
+
+
 def package_of(cls: type) -> str:
     return str(cls.__module__).partition(".")[0]
 

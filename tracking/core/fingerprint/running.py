@@ -6,6 +6,7 @@ Only code that the call can reach is followed, so an attribute that `__init__` o
 import collections
 import functools
 import inspect
+import itertools
 from dataclasses import dataclass
 from types import BuiltinMethodType, FunctionType, MemberDescriptorType, MethodDescriptorType, MethodType
 from typing import Any
@@ -14,16 +15,15 @@ import dspy
 
 from tracking.core.fingerprint import scope
 from tracking.core.fingerprint.bytecode import names_used
-from tracking.core.fingerprint.dspy_parts import is_bookkeeping, is_signature
+from tracking.core.fingerprint.dspy_parts import asks_model, is_bookkeeping, is_signature
 from tracking.core.fingerprint.kinds import ATOMS, CONTAINERS, MUTABLE, is_plumbing, items_of
-from tracking.core.fingerprint.origin import is_user_code, package_of
+from tracking.core.fingerprint.origin import is_foreign, is_user_code
 from tracking.core.fingerprint.scope import MISSING
-from tracking.core.fingerprint.state import State, literal_key
+from tracking.core.fingerprint.state import State, literal_keys
 from tracking.core.fingerprint.uses import ANY, Path, Result, Use, uses_of
 
 _SET_UP = frozenset({"__init__", "__new__", "__post_init__", "model_post_init"})
 _NOT_IMPLIED = _SET_UP | {"__setstate__", "__setattr__", "__setitem__", "__delitem__", "__init_subclass__", "__del__"}
-_CHANGE_THEIR_ARGUMENT = frozenset({"heappush", "heappop", "heappushpop", "heapreplace", "insort_left", "insort_right"})
 _FIRST = "*"
 _Bindings = dict[str, list[Any]]
 
@@ -113,7 +113,7 @@ class Run:
             self._escape(callee, pinned)
             if is_user_code(wrapped := scope.own_dict(callee).get("__wrapped__")):
                 self._call(wrapped, pinned, arguments, keywords)
-            elif _is_foreign(kind) and type(method := scope.class_member(kind, "__call__")) is FunctionType:
+            elif is_foreign(kind) and type(method := scope.class_member(kind, "__call__")) is FunctionType:
                 self._call(method, pinned, ([callee],))
 
     def _call_method(self, method: Any, pinned: bool, arguments: tuple[list[Any], ...], keywords: Any) -> None:
@@ -121,24 +121,18 @@ class Run:
         if is_user_code(function) or is_user_code(getattr(function, "__wrapped__", None)):
             self._call(function, pinned, ([owner], *arguments), keywords)
             self._call(getattr(function, "__wrapped__", None), pinned, ([owner], *arguments), keywords)
-        elif scope.is_module(owner):
-            if method.__name__ in _CHANGE_THEIR_ARGUMENT and arguments:
-                for value in arguments[0]:
-                    self.state.change(value)
-        elif isinstance(owner, MUTABLE):
-            if self.state.is_changing_method(method.__name__):
-                self.state.change(owner)
-            self._later([owner], pinned)
-        elif isinstance(owner, dspy.Module) and method.__name__ == "set_lm":
+            return
+        self.state.call(getattr(method, "__name__", ""), owner, arguments[0] if arguments else [])
+        if isinstance(owner, dspy.Module) and method.__name__ == "set_lm":
             for predictor in owner.predictors():
                 self.state.assign(predictor, "lm")
-        else:
+        elif not scope.is_module(owner):
             self._later([owner], pinned)
-            if type(function) is FunctionType and _is_foreign(type(owner)):
+            if type(function) is FunctionType and is_foreign(type(owner)) and not isinstance(owner, MUTABLE):
                 self._call(function, pinned, ([owner],))
 
     def _construct(self, cls: type, pinned: bool) -> None:
-        if _builds_predictor(cls):
+        if asks_model(cls):
             self.builds_predictor = True
         if is_user_code(cls) and not is_signature(cls) and self._first(cls, "built", pinned):
             self._offer_methods(cls, None, pinned)
@@ -185,9 +179,9 @@ class Run:
         elif use.kind == "change":
             for value in resolve(path):
                 self.state.change(value)
-        elif use.kind == "call" and (key := literal_key(use)) and (tables := _dicts(resolve(path[:-1], True))):
-            for table in tables:
-                self.state.assign(table, key[0])
+        elif use.kind == "call" and (keys := literal_keys(use)) and (tables := _dicts(resolve(path[:-1], True))):
+            for table, key in itertools.product(tables, keys):
+                self.state.assign(table, key)
         elif use.kind == "call":
             if callees := resolve(path, self.state.is_changing_method(path[-1])):
                 arguments = tuple(_objects(resolve(argument)) for argument in use.arguments)
@@ -205,7 +199,7 @@ class Run:
         if type(value) is _Built:
             return [] if type(step) is Result else [value]
         if type(step) is Result:
-            return [_Built()] if isinstance(value, type) and _builds_predictor(value) else []
+            return [_Built()] if isinstance(value, type) and asks_model(value) else []
         if value is dspy.settings:
             self._borrows |= not pinned and step in ("lm", ("lm",))
             return []
@@ -264,7 +258,7 @@ class Run:
             return
         if kind in (FunctionType, MethodType, BuiltinMethodType, _Built) or issubclass(kind, functools.partial | type):
             self._call(value, pinned)
-            self._borrows |= not pinned and issubclass(kind, type) and _builds_predictor(value)
+            self._borrows |= not pinned and issubclass(kind, type) and asks_model(value)
         elif scope.is_module(value):
             if is_user_code(value):
                 self._later([item for name, item in vars(value).items() if name in self._names], pinned)
@@ -288,7 +282,7 @@ class Run:
                 self._borrows |= not pinned  # dspy.Refine builds its critic as it runs.
         if is_user_code(kind):
             self._offer_methods(kind, value, pinned)
-        self._later([item for item in held.values() if not _is_foreign(kind) or callable(item)], pinned)
+        self._later([item for item in held.values() if not is_foreign(kind) or callable(item)], pinned)
 
     def _offer_methods(self, cls: type, instance: object, pinned: bool) -> None:
         """Follow each method that running code names, now or when such code is met."""
@@ -318,16 +312,3 @@ def _is_given_model(callee: object, keywords: _Bindings) -> bool:
     """Whether the call is `judge(..., lm=model)`."""
     takes_one = type(callee) in (_Built, dspy.Predict, dspy.ChainOfThought)
     return takes_one and "lm" in keywords and not any(model is None for model in keywords["lm"])
-
-
-def _builds_predictor(cls: type) -> bool:
-    asks_no_model = (dspy.Module, dspy.Retrieve)
-    return issubclass(cls, dspy.Module) and any(
-        package_of(base) == "dspy" and issubclass(base, dspy.Module) and base not in asks_no_model
-        for base in cls.__mro__
-    )
-
-
-def _is_foreign(cls: type) -> bool:
-    """Whether it is of a library whose objects we know nothing about."""
-    return package_of(cls) not in ("dspy", "tracking", "types", "builtins") and not is_user_code(cls)

@@ -18,17 +18,24 @@ _CHANGING_METHODS = frozenset(
         *("difference_update", "intersection_update", "symmetric_difference_update"),
     }
 )
+_CHANGE_THEIR_ARGUMENT = frozenset({"heappush", "heappop", "heappushpop", "heapreplace", "insort_left", "insort_right"})
+_INDEXERS = ("loc", "iloc", "at", "iat")
 
 
 class State:
     def __init__(self) -> None:
         self._whole: dict[int, object] = {}
+        self._reordered: dict[int, object] = {}
         self._slots: dict[int, tuple[object, set[object]]] = {}
         self.doubtful: set[str] = set()
         """Settings that the code may also fill in by itself."""
 
     def changes(self, container: object) -> bool:
         return id(container) in self._whole
+
+    def reorders(self, items: object) -> bool:
+        """Whether the list is sorted or shuffled in place, so that its entries count and their order doesn't."""
+        return id(items) in self._reordered
 
     def slots(self, holder: object) -> Set[object]:
         """The attribute names or keys of `holder` that are written to."""
@@ -39,6 +46,17 @@ class State:
         if isinstance(value, MUTABLE) or isinstance(value, array):  # noqa: SIM101
             self._whole[id(value)] = value
 
+    def call(self, name: str, owner: object, first: list[Any]) -> None:
+        """A library's function or method is called, with any of `first` as its first argument."""
+        if name in ("sort", "shuffle"):
+            lists = [value for value in ([owner] if name == "sort" else first) if isinstance(value, list)]
+            self._reordered.update((id(value), value) for value in lists)
+        elif name in _CHANGE_THEIR_ARGUMENT:
+            for value in first:
+                self.change(value)
+        elif name in _CHANGING_METHODS and isinstance(owner, MUTABLE):
+            self.change(owner)
+
     def assign(self, holder: object, key: object) -> None:
         self._slots.setdefault(id(holder), (holder, set()))[1].add(key)
 
@@ -48,7 +66,10 @@ class State:
 
     def pass_through(self, holders: list[Any], step: Any) -> None:
         """A write goes through `holder[step]`, which a defaultdict answers by adding the entry."""
+        frame = getattr(sys.modules.get("pandas"), "DataFrame", ())
         for holder in holders:
+            if step in _INDEXERS and isinstance(holder, frame):  # `log.loc[len(log)] = ...`
+                self._whole[id(holder)] = holder
             if isinstance(holder, collections.defaultdict) and not isinstance(step, str):
                 self._item(holder, step)
 
@@ -74,12 +95,13 @@ class State:
             self.change(holder)
 
 
-def literal_key(call: Use) -> tuple[object] | None:
-    """The one entry that `table.setdefault("name", ...)` or `table.pop("name")` can change."""
-    first = (
-        call.arguments[0] if call.arguments and call.path[-1] in ("setdefault", "pop") and len(call.path) > 2 else None
-    )
-    return (first[1],) if first and first[0] == "constant" else None
+def literal_keys(call: Use) -> list[object]:
+    """The only entries that `table.setdefault("name", ...)`, `.pop("name")` or `.update(name=...)` can change."""
+    method = call.path[-1] if len(call.path) > 2 else None
+    if method == "update" and not call.arguments:
+        return list(call.keywords)
+    first = call.arguments[0] if call.arguments and method in ("setdefault", "pop") else None
+    return [first[1]] if first and first[0] == "constant" else []
 
 
 def _is_setting(holder: object, write: Use, function: FunctionType) -> bool:
