@@ -173,3 +173,27 @@ def test_banking77_is_refused_for_its_seven_shared_rows(tracker, public_data):
     data = tracker.register("banking77", **files, inputs=["text"], on_overlap="drop")
     assert len(data.test) == 3080
     assert 9990 <= len(data.train) <= 10003 - 7
+
+
+@pytest.mark.parametrize(
+    "option", [{"fractions": 0.8}, {"fractions": "abc"}, {"group_by": ["label"]}, {"types": int}, {"key": 3}]
+)
+def test_an_option_of_the_wrong_shape_is_named(tracker, option):
+    with pytest.raises(tracking.ConfigError, match=f"{next(iter(option))} is "):
+        tracker.register("odd", rows=numbered(0, 10), inputs=["text"], **option)
+
+
+def test_options_may_come_from_pandas(tracker):
+    frame = pandas.DataFrame(numbered(0, 10))
+    data = tracker.register("frame", rows=frame, inputs=frame.columns[:1], fractions=pandas.Series([0.5, 0.3, 0.2]))
+    assert (data.inputs, len(data.train), len(data.val)) == (("text",), 5, 3)
+
+
+def test_given_splits_that_share_a_group_are_warned_of(tracker):
+    with pytest.warns(UserWarning, match="share 3 values of 'label'"):
+        tracker.register("mixed", train=numbered(0, 6), test=numbered(6, 12), inputs=["text"], group_by="label")
+
+
+def test_a_value_that_cannot_be_read_back_is_named_at_once(tracker):
+    with pytest.warns(UserWarning, match="won't be able to read 'month' back"):
+        tracker.register("months", test=numbered(0, 2, month=pandas.Period("2024-01")), inputs=["text"])

@@ -11,8 +11,8 @@ KINDS = ("evaluation", "optimization", "trial")
 def list_runs(experiment: Experiment, kind: str | None, parent: Result | str | None, limit: int | None) -> Runs:
     if kind not in (None, *KINDS):
         raise ConfigError(f"{kind!r} is no kind of run. {suggest(str(kind), KINDS)}")
-    if limit is not None and limit < 1:
-        raise ConfigError(f"limit is {limit}. Use 1 or more.")
+    if limit is not None and (type(limit) is not int or limit < 1):
+        raise ConfigError(f"limit is {limit!r}. Use a whole number, 1 or more.")
     tags = {"tracking.kind": kind} if kind else {}
     if parent is not None:
         tags["mlflow.parentRunId"] = experiment.result(parent).run_id

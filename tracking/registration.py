@@ -1,7 +1,10 @@
 """Registering datasets."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+import itertools
+import numbers
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -13,6 +16,7 @@ from tracking.core.near import THRESHOLD, near_rows
 from tracking.core.reading import read_rows
 from tracking.core.rows import SPLITS, Dataset, Row, SplitName, hash_rows, list_rows
 from tracking.core.splitting import shares, split_rows
+from tracking.core.values import decode
 from tracking.datasets import as_dataset
 from tracking.guard.refusals import refuse
 from tracking.guard.roles import Roles
@@ -41,8 +45,17 @@ class Options:
 
     def __post_init__(self) -> None:
         for name in ("inputs", "key"):
-            if isinstance(value := getattr(self, name), str):
-                object.__setattr__(self, name, [value])
+            value = getattr(self, name)
+            names = [value] if isinstance(value, str) else _items(name, value, str, "a list of field names")
+            object.__setattr__(self, name, list(dict.fromkeys(names)))
+        if self.fractions is not None:
+            fractions = _items("fractions", self.fractions, numbers.Real, "a number for each split, as (0.6, 0.2, 0.2)")
+            object.__setattr__(self, "fractions", tuple(map(float, fractions)))
+        for name in ("group_by", "stratify"):
+            if not isinstance(value := getattr(self, name), str | None):
+                raise ConfigError(f"{name} is {value!r}. Name one field; to use several, add a column that joins them.")
+        if not isinstance(self.types, Mapping | None):
+            raise ConfigError(f'types is {self.types!r}. Use a dict by column, such as {{"count": int}}.')
         if self.match not in ("folded", "exact"):
             raise ConfigError(f'match is {self.match!r}. Use "folded" or "exact".')
         if self.on_overlap not in ("refuse", "drop"):
@@ -51,6 +64,13 @@ class Options:
             raise ConfigError(f"near_threshold is {self.near_threshold!r}. Use a number above 0 and at most 1.")
         if self.test_budget is not None and (type(self.test_budget) is not int or self.test_budget < 0):
             raise ConfigError(f"test_budget is {self.test_budget!r}. Use a whole number of evaluations.")
+
+
+def _items(name: str, value: Any, kind: type, wanted: str) -> list[Any]:
+    items = [] if value is None else list(value) if isinstance(value, Iterable) else None
+    if items is None or not all(isinstance(item, kind) for item in items):
+        raise ConfigError(f"{name} is {value!r}. Use {wanted}.")
+    return items
 
 
 def register(experiment: Experiment, name: str, sources: Mapping[str, Any], options: Options) -> Dataset:
@@ -109,6 +129,8 @@ class _Registration:
         self.notes = []
         self.splits = self._without_overlaps(self._split(roles))
         self._check_history(roles)
+        self._check_groups()
+        self._check_readable()
         hashes = {split: hash_rows(rows) for split, rows in self.splits.items()}
         whole = hashlib.sha256(repr(sorted(hashes.items())).encode()).hexdigest()
         identity = whole, self.key, options.match, options.group_by, options.near_threshold
@@ -231,7 +253,28 @@ class _Registration:
                 "From now on, evaluating on them is refused in this experiment."
             )
 
+    def _check_groups(self) -> None:
+        """Rows that we split keep their groups whole, but splits that were given may not."""
+        if field := self.options.group_by:
+            groups = [{row.key(field, self.options.match) for row in rows} for rows in self.splits.values()]
+            if shared := sum(count > 1 for count in Counter(itertools.chain(*groups)).values()):
+                self.notes.append(
+                    f"The splits of {self.name!r} share {plural(shared, 'value')} of {field!r}, so held-out scores may "
+                    "be too high. tracker.audit() lists them. Pass the data as rows= to keep each group in one split."
+                )
+
+    def _check_readable(self) -> None:
+        rows = itertools.chain(*self.splits.values())
+        samples = {(name, type(value)): row for row in rows for name, value in row.values.items()}
+        for (name, _), row in samples.items():
+            try:
+                decode(row.data[name])
+            except DataError as error:
+                self.notes.append(f"tracker.dataset({self.name!r}) won't be able to read {name!r} back. {error}")
+
     def _refuse(self, message: str) -> LeakageError:
+        if self.key != self.inputs:
+            message += f" Rows are matched on key={list(self.key)}, which must be unique over the whole experiment."
         return refuse(self.experiment, "register", "overlapping splits", message)
 
     def _groups(self, rows: Sequence[Row]) -> list[Row]:

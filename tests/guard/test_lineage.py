@@ -1,5 +1,7 @@
 """Rules on programs: what they learned from, and what selected them."""
 
+import collections
+import datetime
 import functools
 
 import dspy
@@ -64,7 +66,22 @@ def with_another_model(tuned, path):
     return tuned
 
 
+def behind_a_cache(tuned, path):
+    tuned.save(path / "program.json")
+
+    @functools.cache
+    def loaded():
+        fresh = TwoStage()
+        fresh.load(path / "program.json")
+        return fresh
+
+    loaded()
+    return lambda text: loaded()(text=text)
+
+
 WAYS = {
+    "cache": behind_a_cache,
+    "deque": lambda tuned, path: functools.partial(lambda pool, text: pool[0](text=text), collections.deque([tuned])),
     "reloaded": reloaded,
     "edited": edited,
     "another model": with_another_model,
@@ -168,3 +185,48 @@ def test_rows_that_selected_a_program_are_marked_and_cannot_test_it(tracker, els
     with refused(model, "helped to select this program"):
         elsewhere.evaluate(tuned.program, reused.test, quality)
     assert elsewhere.evaluate(program(), reused.test, quality).status == "FINISHED"
+
+
+def test_a_program_that_loads_as_it_runs_has_an_unknown_lineage(tuned, elsewhere, data, tmp_path):
+    class Loading(TwoStage):
+        def forward(self, text):
+            inner = TwoStage()
+            inner.load(tmp_path / "program.json")
+            return inner(text=text)
+
+    tuned.save(tmp_path / "program.json")
+    assert elsewhere.evaluate(Loading(), data.test, quality).summary.lineage is None
+    assert elsewhere.evaluate(TwoStage(), data.test, quality).summary.lineage == ()
+
+
+def test_demos_that_are_passed_at_the_call_are_seen(tracker, model):
+    class Shots(dspy.Module):
+        def __init__(self, shots):
+            super().__init__()
+            self.classify, self.shots = program(), shots
+
+        def forward(self, text):
+            return self.classify(text=text, demos=self.shots)
+
+    rows = tickets()
+    with refused(model, "1 of 3 rows.*\n.*one of the program's demos"):
+        tracker.evaluate(Shots(rows[:4]), rows[3:6], quality)
+    assert len(tracker.evaluate(Shots(rows[:4]), rows[4:6], quality).rows) == 2
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda n: dspy.Image(f"data:image/png;base64,AAA{n}"),
+        lambda n: [dspy.Image(f"data:image/png;base64,AAA{n}")],
+        lambda n: datetime.datetime(2024, 1, n),
+    ],
+    ids=["image", "images", "date"],
+)
+def test_typed_demos_are_seen_after_an_untracked_save_and_load(tracker, tmp_path, make):
+    rows = [dspy.Example(shown=make(n), answer="a").with_inputs("shown") for n in (1, 2, 3)]
+    compiled = dspy.LabeledFewShot().compile(dspy.Predict("shown -> answer"), trainset=rows[:2])
+    compiled.save(tmp_path / "program.json")
+    loaded = dspy.Predict("shown -> answer")
+    loaded.load(tmp_path / "program.json")
+    assert tracker.without_leaks(rows, loaded) == tracker.without_leaks(rows, compiled) == rows[2:]

@@ -1,6 +1,7 @@
 """Rules on rows: training rows, optimizing, the ways out, and the record."""
 
 import contextlib
+import math
 import random
 import threading
 
@@ -10,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import tracking
-from tests.tickets import program, quality, tickets
+from tests.tickets import Triage, TwoStage, program, quality, tickets
 from tracking.store.entries import Cleaning, Refusal, UseOfTest
 
 
@@ -141,3 +142,24 @@ def test_optimizing_needs_a_validation_split(tracker, model):
     with pytest.raises(tracking.DataError, match="needs a validation split"):
         tracker.optimize(dspy.MIPROv2(metric=quality), program(), data)
     assert model.calls == 0
+
+
+def test_a_missing_value_hides_no_training_row(tracker, model):
+    rows = [dspy.Example(text="Where is it?", context=math.nan, intent="login").with_inputs("text", "context")]
+    assert tracker.register("gaps", train=rows).train[0].context is None
+    with refused(model, "is train in gaps"):
+        tracker.evaluate(program(), rows, quality)
+
+
+def test_a_class_is_no_program(tracker, data):
+    with pytest.raises(tracking.ConfigError, match=r"Pass TwoStage\(\)"):
+        tracker.evaluate(TwoStage, data.test, quality)
+    with pytest.raises(tracking.ConfigError, match=r"Pass dspy.Predict\(Triage\)"):
+        tracker.evaluate(Triage, data.test, quality)
+
+
+def test_what_cannot_be_optimized_is_named(tracker, data):
+    with pytest.raises(tracking.ConfigError, match="got a function"):
+        tracker.optimize(dspy.LabeledFewShot(), lambda text: text, data)
+    with pytest.raises(tracking.DataError, match="got a str"):
+        tracker.optimize(dspy.LabeledFewShot(), program(), data, valset=["text"])

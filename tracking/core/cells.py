@@ -31,7 +31,7 @@ def plain_row(record: Mapping[Any, Any]) -> dict[str, Any]:
         if type(value) is str:
             size += len(value)
         else:
-            value = _plain(value, 1)
+            value = plain_value(value)
             size += _characters(value)
         row[str(name)] = value
     if size > MAX_ROW_CHARACTERS:
@@ -39,7 +39,8 @@ def plain_row(record: Mapping[Any, Any]) -> dict[str, Any]:
     return row
 
 
-def _plain(value: Any, depth: int) -> Any:
+def plain_value(value: Any, depth: int = 1) -> Any:
+    """NumPy and pandas values as Python's own, and every kind of missing value as None."""
     kind = type(value)
     if value is None or kind in (str, int, bool):
         return value
@@ -48,9 +49,9 @@ def _plain(value: Any, depth: int) -> Any:
     if depth > MAX_DEPTH:
         raise DataError(TOO_DEEP)
     if kind in (list, tuple):
-        return kind([_plain(item, depth + 1) for item in value])
+        return kind([plain_value(item, depth + 1) for item in value])
     if kind is dict:
-        return {key: _plain(item, depth + 1) for key, item in value.items()}
+        return {key: plain_value(item, depth + 1) for key, item in value.items()}
     if kind.__module__.partition(".")[0] not in ("numpy", "pandas", "torch"):
         return value
     if kind.__name__ in ("NAType", "NaTType"):
@@ -61,7 +62,7 @@ def _plain(value: Any, depth: int) -> Any:
         # At this precision NumPy's tolist() gives integers.
         value = value.astype("datetime64[us]")
     if hasattr(value, "tolist") and type(listed := value.tolist()) is not kind:
-        return _plain(listed, depth)
+        return plain_value(listed, depth)
     return value
 
 
@@ -129,7 +130,7 @@ def _text(value: Any) -> str:
 
 
 def _json(value: Any) -> Any:
-    return _plain(json.loads(value), 1) if isinstance(value, str) else value
+    return plain_value(json.loads(value)) if isinstance(value, str) else value
 
 
 def _member(kind: type[enum.Enum], value: Any) -> enum.Enum:

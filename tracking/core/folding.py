@@ -5,6 +5,7 @@ import re
 import unicodedata
 from typing import Any, Literal
 
+from tracking.core.cells import plain_value
 from tracking.core.values import TYPE, Json, digest, encode
 
 Match = Literal["folded", "exact"]
@@ -17,10 +18,10 @@ def fold(value: Any, match: Match = "folded") -> str:
     """A field's value as the text that rows are matched on.
 
     Text goes through NFKC, case folding and whitespace folding, unless `match` is "exact". 7, 7.0 and "7" agree,
-    nested values are folded leaf by leaf, and media stand as their digest.
+    as do NaN and None. Nested values are folded leaf by leaf, and media stand as their digest.
     """
     if type(value) is not str:
-        leaves = _fold_leaves(encode(value), match)
+        leaves = _fold_leaves(encode(plain_value(value)), match)
         return leaves if isinstance(leaves, str) else json.dumps(leaves, sort_keys=True, ensure_ascii=False)
     if match == "exact":
         return value

@@ -1,6 +1,8 @@
 """Finding the DSPy modules inside a program, whatever it is wrapped in."""
 
+import collections
 import functools
+import gc
 import inspect
 import types
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,17 +12,22 @@ from typing import Any
 import dspy
 
 from tracking.core.fingerprint import is_bookkeeping, is_user_code, names_used, referenced
+from tracking.core.fingerprint.uses import Result, Use, uses_of
 
 _SCALARS = (str, bytes, int, float, bool, type(None))
-_WALKED_WHOLE = (dspy.Module, types.FunctionType, type, dict, list, tuple, set, frozenset)
+_SEQUENCES = (list, tuple, set, frozenset, collections.deque)
+_WALKED_WHOLE = (dspy.Module, types.FunctionType, type, dict, *_SEQUENCES)
+_CACHED_FUNCTION = type(functools.cache(len))
 
 
 @dataclass
 class Contents:
-    """What a program holds, by path. `examples` are rows that a nearest-neighbour lookup draws demos from."""
+    """What a program holds, by path. `examples` are rows that it draws demos from as it runs."""
 
     modules: dict[str, Any] = field(default_factory=dict)
     examples: list[Any] = field(default_factory=list)
+    loads: bool = False
+    """Whether it loads a saved program as it runs, so that it may hold more than shows now."""
 
     @property
     def predictors(self) -> dict[str, Any]:
@@ -43,6 +50,7 @@ def contents_of(program: Any) -> Contents:
     """
     contents = Contents()
     seen: dict[object, Any] = {}
+    examples, passes_demos = [], False
     # What code refers to is walked last, so that a module held as an attribute is named for the attribute.
     held: list[tuple[str, Any, frozenset[str]]] = [("", program, frozenset())]
     mentioned: list[tuple[str, Any, frozenset[str]]] = []
@@ -59,11 +67,24 @@ def contents_of(program: Any) -> Contents:
             contents.modules[path or "self"] = value
         elif type(value).__name__ == "KNN" and type(value).__module__ == "dspy.predict.knn":
             contents.examples += value.trainset
+        elif isinstance(value, dspy.Example) and not isinstance(value, dspy.Prediction):
+            examples.append(value)
         if inspect.isfunction(value):
+            if is_user_code(value) and value.__name__ != "__init__":
+                calls = [use for use in uses_of(value.__code__) if use.kind == "call"]
+                passes_demos |= any("demos" in call.keywords for call in calls)
+                contents.loads |= any(map(_loads_program, calls))
             mentioned += reversed(list(_in_function(value)))
         else:
             held += reversed([(_join(path, name), item, names) for name, item in _in_object(value, names)])
+    if passes_demos:  # `predict(..., demos=shots)` may show any example that the program holds.
+        contents.examples += examples
     return contents
+
+
+def _loads_program(call: Use) -> bool:
+    """Whether it is `dspy.load(...)`, or `load` on an object that the function has just built."""
+    return call.path[-1] in ("load", "load_state") and (call.path[-2] == "dspy" or type(call.path[-2]) is Result)
 
 
 def _join(path: str, name: str) -> str:
@@ -88,10 +109,14 @@ def _in_object(value: Any, names: frozenset[str]) -> Iterable[tuple[str, Any]]:
     """What `value` holds. Of a library's objects and of Python modules, only what the calling code names."""
     if isinstance(value, dict):
         return ((f"[{key!r}]", item) for key, item in value.items() if type(item) not in _SCALARS)
-    if isinstance(value, list | tuple | set | frozenset):
+    if isinstance(value, _SEQUENCES):
         return ((f"[{index}]", item) for index, item in enumerate(value) if type(item) not in _SCALARS)
     if isinstance(value, functools.partial):
         return [("func", value.func), ("args", value.args), *value.keywords.items()]
+    if isinstance(value, _CACHED_FUNCTION):  # Only the garbage collector can see what it has kept.
+        kept = [item for held in gc.get_referents(value) for item in (held.values() if type(held) is dict else [held])]
+        modules = [item for item in kept if isinstance(item, dspy.Module)]
+        return [("__wrapped__", value.__wrapped__), ("cache", modules)]
     if inspect.ismethod(value):
         return [("__self__", value.__self__), ("__func__", value.__func__)]
     if isinstance(value, staticmethod | classmethod | property):

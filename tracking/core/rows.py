@@ -52,7 +52,7 @@ class Row:
 
 def rows_of(examples: Iterable[Any]) -> list[Row]:
     """A row for each `dspy.Example`."""
-    if isinstance(examples, Dataset | str | Mapping) or not isinstance(examples, Iterable):
+    if isinstance(examples, Dataset | str | Mapping) or not isinstance(examples, Iterable) or hasattr(examples, "iloc"):
         raise DataError(
             f"Expected a split such as data.test, or a list of dspy.Example; got a {type(examples).__name__}."
         )
@@ -75,6 +75,8 @@ def training_rows(examples: Iterable[Any], inputs: Iterable[str]) -> list[Row]:
     inputs = set(inputs)
     rows = []
     for example in examples:
+        if not hasattr(example, "items"):
+            raise DataError(f"An optimizer's rows are dspy.Example or dicts; got a {type(example).__name__}.")
         values = dict(example.items())
         rows.append(Row(values, getattr(example, "_input_keys", None) or inputs & values.keys() or values, example))
     return rows

@@ -1,13 +1,16 @@
 """A program's record: its hash, its prompts, and a state that DSPy can load."""
 
+import enum
 import re
+import typing
 from collections.abc import Mapping
 from typing import Any
 
 import dspy
+import pydantic
 
 from tracking.core.errors import ConfigError
-from tracking.core.fingerprint import fingerprint
+from tracking.core.fingerprint import fingerprint, is_user_code
 from tracking.core.models import describe_model, plain
 from tracking.core.programs import Contents, contents_of
 from tracking.core.records import PredictorRecord, ProgramRecord, program_hash
@@ -71,7 +74,25 @@ def _field(position: int, info: Any) -> dict[str, Json]:
         "prefix": extra["prefix"],
         "description": extra["desc"],
         **({"constraints": extra["constraints"]} if extra.get("constraints") else {}),
+        **({"shapes": shapes} if (shapes := _shapes(info.annotation, {})) else {}),
     }
+
+
+def _shapes(annotation: Any, found: dict[str, Json], *, nested: bool = False) -> dict[str, Json]:
+    """What the names in a type stand for, since a model's fields and an enum's members are part of the prompt."""
+    for argument in typing.get_args(annotation):
+        _shapes(argument, found, nested=True)
+    if isinstance(annotation, type) and is_user_code(annotation) and annotation.__name__ not in found:
+        if issubclass(annotation, pydantic.BaseModel):
+            fields = annotation.model_fields.items()
+            found[annotation.__name__] = [
+                [name, _type_name(info.annotation), info.description] for name, info in fields
+            ]
+            for _, info in fields:
+                _shapes(info.annotation, found, nested=True)
+        elif nested and issubclass(annotation, enum.Enum):
+            found[annotation.__name__] = _type_name(annotation)
+    return found
 
 
 def _type_name(annotation: Any) -> str:

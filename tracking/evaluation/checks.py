@@ -1,4 +1,4 @@
-"""What is checked of a metric and of gold values before any model call."""
+"""What is checked of a metric and of gold values."""
 
 import types
 import typing
@@ -9,8 +9,9 @@ from tracking.core.changes import metric_changes
 from tracking.core.errors import DataError, MetricVersionWarning, warn
 from tracking.core.metrics import Metric
 from tracking.core.programs import Contents
-from tracking.core.records import MetricRecord
+from tracking.core.records import MetricRecord, RowResult
 from tracking.core.rows import Row
+from tracking.core.values import TYPE, Json
 from tracking.store.entries import MetricVersion
 from tracking.store.experiment import Experiment
 
@@ -57,6 +58,33 @@ def check_gold_types(contents: Contents, rows: Sequence[Row], *, strict: bool = 
             if strict:
                 raise DataError(message)
             warn(message)
+
+
+def explain_no_pass(rows: Sequence[RowResult]) -> None:
+    """Where no row passed, point at a field whose gold and predicted values are of kinds that are never equal.
+
+    This can't be refused beforehand, as a metric may well compare `pred.label.value` with gold text.
+    """
+    if any(row.passed for row in rows):
+        return
+    answered = [row for row in rows if _kind(row.encoded_prediction) == "prediction"]
+    pairs = [(row.encoded_gold, row.encoded_prediction["value"]) for row in answered]
+    for name in pairs[0][0] if pairs else ():
+        kinds = {(_kind(gold.get(name)), _kind(said.get(name))) for gold, said in pairs}
+        kinds = {pair for pair in kinds if "None" not in pair}
+        # A list of gold answers is usual beside one predicted answer.
+        if kinds and all(gold not in (said, "list") for gold, said in kinds):
+            gold, said = min(kinds)
+            warn(
+                f"No row passed. The gold field {name!r} holds {gold} and the program gives {said}, which may never "
+                f"be equal. If the metric compares them as they are, register the data with types={{{name!r}: ...}}."
+            )
+
+
+def _kind(data: Json) -> str:
+    if isinstance(data, dict) and TYPE in data:
+        return str(data.get("class", data[TYPE]))
+    return "None" if data is None else "number" if isinstance(data, int | float) else type(data).__name__
 
 
 def _scalar_type(annotation: Any) -> type | None:

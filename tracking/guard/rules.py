@@ -5,7 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import dspy
+
 from tracking.core.documents import plural
+from tracking.core.errors import ConfigError
 from tracking.core.failures import NOT_RUN
 from tracking.core.folding import Match
 from tracking.core.lineage import Lineage, all_marks
@@ -38,13 +41,17 @@ class Subject:
 
     @classmethod
     def of(cls, program: Any) -> "Subject":
+        if isinstance(program, type) and issubclass(program, dspy.Module | dspy.Signature):
+            built = "{}()" if issubclass(program, dspy.Module) else "dspy.Predict({})"
+            raise ConfigError(f"{program.__name__} is a class, not a program. Pass {built.format(program.__name__)}.")
         contents = contents_of(program)
         record = snapshot(program, contents)
         return cls(record, contents, all_marks(record, contents))
 
     def origins(self, lineage: Lineage) -> tuple[str, ...] | None:
-        """The optimizations behind it, or None where nothing in it shows what it has seen."""
-        return tuple(sorted(lineage.optimizations)) if self.contents.parameters or lineage.optimizations else None
+        """The optimizations behind it, or None where it doesn't show what it has seen."""
+        visible = self.contents.parameters and not self.contents.loads
+        return tuple(sorted(lineage.optimizations)) if visible or lineage.optimizations else None
 
 
 @dataclass(frozen=True)

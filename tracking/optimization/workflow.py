@@ -21,7 +21,7 @@ from tracking.evaluation.running import Batch, Settings
 from tracking.evaluation.watching import sparing_the_script
 from tracking.evaluation.workflow import describe_errors, ending, require_score
 from tracking.guard.rules import Guard, Subject
-from tracking.optimization.arguments import Arguments, takes
+from tracking.optimization.arguments import Arguments, is_dspy, takes
 from tracking.optimization.compiling import Compiling
 from tracking.optimization.material import Material
 from tracking.optimization.session import Session
@@ -49,7 +49,7 @@ def optimize(
     kwargs |= {"metric": metric} if metric and takes(optimizer, "metric") else {}
     hooks.install_for_optimizers()
     given = Arguments(kind.compile, optimizer, [program], kwargs)
-    if not given.programs:
+    if not given.programs or (is_dspy(kind) and inspect.isroutine(program)):
         raise ConfigError(f"Expected a DSPy module to optimize; got a {type(program).__name__}.")
     train = given.train or ([] if isinstance(optimizer, dspy.Ensemble) else splits["trainset"])
     session = _open(experiment, given, train, splits["valset"], metric or given.metric, strict=True)
