@@ -88,8 +88,9 @@ def add_up(rows: Sequence[RowResult]) -> Scores | None:
 
 
 def groups_of(rows: Sequence[RowResult]) -> list[str] | None:
-    """Each row's cluster, where the dataset has groups."""
-    return [row.group or row.id for row in rows] if any(row.group for row in rows) else None
+    """Each row's cluster: its group, or else the row with its copies. None where every row stands alone."""
+    clusters = [row.group or row.id.partition("-")[0] for row in rows]
+    return clusters if len(set(clusters)) < len(rows) else None
 
 
 def _mean(values: Sequence[float]) -> float:
