@@ -1,11 +1,13 @@
 import json
 
+import dspy
 import pytest
 from click.testing import CliRunner
 from mlflow import MlflowClient
 
 from tracking import ConfigError, IncompleteEvaluationError, TrackingWarning
 from tracking.cli.run import run
+from tracking.config.command_line import named_metric
 from tracking.config.loading import load_job
 from tracking.config.optimizers import known_optimizers
 
@@ -121,12 +123,13 @@ def test_json_is_alone_on_stdout(folder, uri):
 
 def test_an_optimizers_commentary_is_shown_only_when_asked_for(folder, uri):
     folder.append("def loud(gold, pred):\n    print('my own words')\n    return exact(gold, pred)\n", "parts.py")
-    arguments = [str(folder.file), "--uri", uri, "--set=optimizer=BootstrapFewShot", "--set=metric=parts.py:loud"]
+    arguments = [str(folder.file), "--uri", uri, "--set=metric=parts.py:loud"]
+    arguments.append(f"--set=optimizer={{name: MIPROv2, {OPTIMIZERS['MIPROv2']}}}")
     quiet = CliRunner().invoke(run, arguments, catch_exceptions=False).stderr
-    optimizing = quiet.partition("Optimizing with BootstrapFewShot...\n")[2].partition("Scoring the optimized")[0]
+    optimizing = quiet.partition("Optimizing with MIPROv2...\n")[2].partition("Scoring the optimized")[0]
     assert set(optimizing.splitlines()) == {"my own words"}
     arguments.append("--set=evaluation.settings.display_progress=true")
-    assert "Bootstrapped" in CliRunner().invoke(run, arguments, catch_exceptions=False).stderr
+    assert "Average Metric" in CliRunner().invoke(run, arguments, catch_exceptions=False).stderr
 
 
 def test_the_report_says_each_thing_once_and_ends_with_the_verdict(job):
@@ -191,3 +194,9 @@ def test_resume_finishes_a_job_without_repeating_a_call(folder, uri):
     folder.write("mended", "")
     CliRunner().invoke(run, [*arguments, "--resume"], catch_exceptions=False)
     assert len(folder.calls) == 3 * 6  # Test, validation and test again.
+
+
+def test_a_metric_named_by_its_file_runs_under_the_files_adapter(folder):
+    folder.append("adapter: JSONAdapter\n")
+    with named_metric(str(folder.file)):
+        assert isinstance(dspy.settings.adapter, dspy.JSONAdapter)

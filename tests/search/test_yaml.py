@@ -8,6 +8,7 @@ import tracking
 from tests.tickets import ROOT
 from tracking import ConfigError
 from tracking.cli.run import run
+from tracking.config.crew import Crew
 from tracking.config.loading import load_job
 
 PARTS = """\
@@ -152,3 +153,10 @@ def test_a_mistake_in_the_section_is_one_problem_at_loading(file, override, mess
 def test_workers_need_a_search(file, uri):
     result = CliRunner().invoke(run, [str(file.with_name("experiment.yaml")), "--uri", uri, "--workers", "2"])
     assert "--workers is for a file with a `search`" in str(result.exception)
+
+
+def test_a_worker_joins_the_study_that_it_is_told(file, uri, job):
+    overrides = ["--set=data.limit=40", "--set=search.n_trials=1"]
+    with Crew(1, [f"--uri={uri}", *overrides, str(file)]).at_work("told") as crew:
+        assert crew.ended_search()
+    assert job("search.n_trials=1", "search.study=told").optimization.earlier == 1

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import logging
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -10,7 +11,9 @@ from typing import TextIO
 
 from tracking.core.documents import printable, shorten
 
-_TALKATIVE = ("dspy.teleprompt", "dspy.utils.parallelizer", "gepa", "tqdm")
+_TALKATIVE = ("dspy.teleprompt", "dspy.propose", "dspy.utils.parallelizer", "gepa", "tqdm")
+# MIPROv2 passes these to its own predictors, which then warn of them for every proposal.
+_OWN_MISTAKE = re.compile(r"will be ignored: \['(max_depth|previous_instructions)'\]")
 
 
 @contextlib.contextmanager
@@ -22,12 +25,19 @@ def on_one_line() -> Iterator[None]:
     line, logger = _StatusLine(sys.stderr), logging.getLogger("dspy")
     level = logger.level
     logger.setLevel(max(level, logging.WARNING))
+    predicting = logging.getLogger("dspy.predict.predict")
+    predicting.addFilter(_concerns_user)
     try:
         with contextlib.redirect_stdout(line), contextlib.redirect_stderr(line):
             yield
     finally:
         logger.setLevel(level)
+        predicting.removeFilter(_concerns_user)
         line.show("")
+
+
+def _concerns_user(record: logging.LogRecord) -> bool:
+    return not _OWN_MISTAKE.search(record.getMessage())
 
 
 class _StatusLine(io.TextIOBase):
