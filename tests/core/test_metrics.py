@@ -1,6 +1,7 @@
 import functools
 import json
 import math
+import sys
 
 import dspy
 import numpy
@@ -122,3 +123,19 @@ def test_a_decorated_method_gets_its_self():
 
     assert (Rules(1).close(3, 4).passed, Rules(0).close(3, 4), Rules(0).held(3, 3)) == (True, 0, 1)
     assert Rules(1).close.version == Rules(1).close.version != Rules(0).close.version
+
+
+def test_an_import_inside_a_metric_keeps_its_version(tmp_path, monkeypatch):
+    (tmp_path / "late_rules.py").write_text("LIMIT = 3\n")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    @tracking.metric
+    def short(gold, pred):
+        from late_rules import LIMIT
+
+        return len(pred) <= LIMIT
+
+    before = short.describe()
+    assert short(None, "abc") == 1
+    assert (short.version, before.unknown) == (before.version, ())
+    del sys.modules["late_rules"]

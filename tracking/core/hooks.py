@@ -8,8 +8,8 @@ import dataclasses
 import functools
 import threading
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any
 
@@ -124,15 +124,21 @@ def _divert(cls: type, method: str, handler: str, *extra: Any) -> None:
             setattr(cls, name, divert(getattr(cls, name)))
 
 
+@contextmanager
+def _attempting() -> Iterator[None]:
+    _call_started.set(time.perf_counter())
+    try:
+        yield
+    except BaseException as error:
+        _count(error)
+        raise
+
+
 def _counted(execute: Call) -> Call:
     @functools.wraps(execute)
     def counted(lm: Any, call: Any) -> Any:
-        _call_started.set(time.perf_counter())
-        try:
+        with _attempting():
             result = execute(lm, call)
-        except BaseException as error:
-            _count(error)
-            raise
         _count(result)
         return result
 
@@ -142,12 +148,8 @@ def _counted(execute: Call) -> Call:
 def _counted_async(execute: Call) -> Call:
     @functools.wraps(execute)
     async def counted(lm: Any, call: Any) -> Any:
-        _call_started.set(time.perf_counter())
-        try:
+        with _attempting():
             result = await execute(lm, call)
-        except BaseException as error:
-            _count(error)
-            raise
         _count(result)
         return result
 

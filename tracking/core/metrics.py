@@ -170,7 +170,8 @@ class Metric:
 
     def describe(self) -> MetricRecord:
         """The metric as it stands now, under the model that is configured now."""
-        found = fingerprint(self)
+        # A module that it imports as it runs would otherwise change the version after the first evaluation.
+        found = fingerprint(self, import_missing=True)
         return MetricRecord(
             name=self.name,
             label=self.label,
