@@ -106,7 +106,8 @@ class Guard:
         }
         if contents:
             demos = rows_in_demos(contents, rows, *placement.identity)
-            found |= dict.fromkeys(demos, ("learned rows", "is one of the program's demos"))
+            pool = ", or of the examples that it holds and may draw them from" if contents.examples else ""
+            found |= dict.fromkeys(demos, ("learned rows", f"is one of the program's demos{pool}"))
         found |= dict.fromkeys(self.among(rows, lineage.learned), ("learned rows", "was used to optimize this program"))
         found |= {at: ("train rows", f"is {home}") for at, home in enumerate(homes) if home and home.split == "train"}
         return dict(sorted(found.items()))
