@@ -1,4 +1,8 @@
+import datetime
+
 import dspy
+import numpy
+import pydantic
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -85,3 +89,15 @@ def test_what_is_the_same_row():
     assert row(premise=7, hypothesis="x-1") not in index
     assert row(premise="x1", hypothesis=7) not in index
     assert row(premise="x-1") not in index
+
+
+class Answer(pydantic.BaseModel):
+    text: str
+    sure: bool = False
+
+
+def test_numpy_scalars_durations_and_unset_fields_come_back_as_they_were():
+    given = [numpy.float32(0.1), numpy.bool_(True), numpy.int8(3), datetime.timedelta(days=-1, microseconds=5)]
+    assert repr(decode(encode(given))) == repr(given)
+    assert decode(encode(Answer(text="a"))).model_dump(exclude_unset=True) == {"text": "a"}
+    assert digest(encode(Answer(text="a"))) == digest(encode(Answer(text="a", sure=False)))

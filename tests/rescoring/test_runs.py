@@ -109,7 +109,8 @@ class Revised(enum.Enum):
 
 
 def test_a_value_that_would_come_back_changed_is_refused(tracker, monkeypatch):
-    first = tracker.evaluate(lambda number: dspy.Prediction(answer=Mood.GLAD), ROWS[:2], strict)
+    with pytest.warns(tracking.TrackingWarning, match="No row passed. The gold field 'answer' holds str"):
+        first = tracker.evaluate(lambda number: dspy.Prediction(answer=Mood.GLAD), ROWS[:2], strict)
     monkeypatch.setattr("tests.rescoring.typed.Mood", Revised)
     with pytest.raises(tracking.DataError, match="does not come back as it was first seen"):
         tracker.rescore(first, lenient)

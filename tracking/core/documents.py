@@ -1,9 +1,11 @@
 """Lines and tables, shown in a terminal, a notebook or Markdown. Users' text stays text in all three."""
 
 import html
-import io
+import itertools
 import re
 import shutil
+import sys
+import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +13,7 @@ from typing import Any
 
 from tracking.core.secrets import redactor
 
+_NARROWEST = 30  # A column is wrapped no further, so that only prose is ever wrapped.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&#!$@]|:(?=//|[\w+-]+:)|(?<=www)\.|^[-+=]")
 
@@ -88,17 +91,41 @@ def to_text(blocks: Sequence[Block]) -> str:
 
 
 def _text_table(block: Table) -> str:
-    from rich import console, table, text
+    """Rich's tables take half a millisecond a row, and break ids and scores to fit a narrow terminal."""
+    rows = [
+        [printable(cell) if not cell.isprintable() else cell for cell in row] for row in (block.header, *block.rows)
+    ]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    if sys.stdout is not None and sys.stdout.isatty():
+        room = shutil.get_terminal_size().columns - 2 * len(widths)
+        fitting = (cap for cap in range(room, _NARROWEST, -1) if sum(min(width, cap) for width in widths) <= room)
+        cap = next(fitting, _NARROWEST)
+        widths = [min(width, cap) for width in widths]
+    lines = []
+    for row in rows:
+        cells = [
+            [cell] if _fits(cell, width) else _wrapped(cell, width) for cell, width in zip(row, widths, strict=True)
+        ]
+        for parts in itertools.zip_longest(*cells, fillvalue=""):
+            padded = [part + " " * (width - _width(part)) for part, width in zip(parts, widths, strict=True)]
+            lines.append(("  " + "  ".join(padded)).rstrip())
+    return "\n".join(lines)
 
-    grid = table.Table(box=None, pad_edge=False)
-    for name in block.header:
-        grid.add_column(text.Text(printable(name)), overflow="fold")
-    for row in block.rows:
-        grid.add_row(*(text.Text(printable(cell)) for cell in row))
-    out = io.StringIO()
-    width = shutil.get_terminal_size((160, 24)).columns - 2
-    console.Console(file=out, width=width, color_system=None, force_jupyter=False).print(grid)
-    return "\n".join("  " + line.rstrip() for line in out.getvalue().splitlines())
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _fits(cell: str, width: int) -> bool:
+    return len(cell) <= width and "\n" not in cell
+
+
+def _wrapped(cell: str, width: int) -> list[str]:
+    return [part for line in cell.splitlines() for part in textwrap.wrap(line, width)]
 
 
 def to_html(blocks: Sequence[Block]) -> str:

@@ -1,5 +1,6 @@
 """Counting model calls, tokens and cost."""
 
+import itertools
 import threading
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -33,7 +34,7 @@ class Usage(NamedTuple):
         return cls(*map(sum, zip(*usages, strict=True)))
 
     def to_json(self) -> dict[str, float]:
-        return {name: value for name, value in self._asdict().items() if value}
+        return dict(itertools.compress(zip(self._fields, self, strict=True), self)) if any(self) else {}
 
 
 _NONE = Usage()

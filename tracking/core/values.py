@@ -6,6 +6,7 @@ import datetime
 import decimal
 import enum
 import fractions
+import functools
 import hashlib
 import io
 import json
@@ -43,7 +44,7 @@ _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=F
 def encode(value: Any) -> Json:
     """`value` as JSON. Anything that JSON would change becomes an object with a `$type`."""
     data = _encode(value, 0)
-    size = len(data) if type(data) is str else len(_canonical(data)) if type(data) in (list, dict) else 0
+    size = len(data) if type(data) is str else len(repr(data)) if type(data) in (list, dict) else 0
     if size > MAX_SIZE:
         raise DataError(
             f"A value takes {size / 1e6:,.0f} MB as JSON, and the limit is {MAX_SIZE / 1e6:.0f} MB for a field of a "
@@ -77,10 +78,9 @@ def _encode_typed(value: Any, depth: int) -> Json:
 
     if isinstance(value, enum.Enum):
         return instance("enum", value.value)
-    if _is(value, "numpy", "generic"):
-        return _encode(value.item(), depth)
-    if _is(value, "numpy", "ndarray"):
-        return {TYPE: "array", "dtype": str(value.dtype), "value": _encode(value.tolist(), depth)}
+    if _is(value, "numpy", "ndarray") or _is(value, "numpy", "generic"):
+        tag = "array" if _is(value, "numpy", "ndarray") else "scalar"
+        return {TYPE: tag, "dtype": str(value.dtype), "value": _encode(value.tolist(), depth)}
     if _is(value, "dspy.primitives.prediction", "Prediction"):
         several = value.completions is not None and bool(value.completions.items()) and len(value.completions) > 1
         more = {"completions": _encode(dict(value.completions.items()), depth)} if several else {}
@@ -91,7 +91,8 @@ def _encode_typed(value: Any, depth: int) -> Json:
         private = value.__pydantic_private__
         fields = {**vars(value), **(value.__pydantic_extra__ or {})}  # Iterating `dspy.Reasoning` gives characters.
         fields = {name: item for name, item in fields.items() if not name.startswith("_")}
-        return instance("model", fields, **({"private": _encode(private, depth)} if private else {}))
+        notes = {"private": _encode(private, depth), "unset": sorted(fields.keys() - value.model_fields_set)}
+        return instance("model", fields, **{name: note for name, note in notes.items() if note})
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return instance("dataclass", {field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
     if _is(value, "PIL.Image", "Image"):
@@ -103,6 +104,8 @@ def _encode_typed(value: Any, depth: int) -> Json:
         return {TYPE: type(value).__name__, "value": items if type(value) is tuple else sorted(items, key=_canonical)}
     if isinstance(value, bytes):
         return {TYPE: "bytes", "value": base64.b64encode(value).decode()}
+    if isinstance(value, datetime.timedelta):
+        return {TYPE: "timedelta", "value": [value.days, value.seconds, value.microseconds]}
     for tag, (cls, _) in _TEXTUAL.items():
         if isinstance(value, cls):
             return {TYPE: tag, "value": str(value)}
@@ -170,10 +173,13 @@ def _decode_typed(data: Json, content: Any) -> Any:
             return dict(content)
         case "bytes":
             return base64.b64decode(content)
-        case "array":
+        case "timedelta":
+            return datetime.timedelta(*content)
+        case "array" | "scalar":
             import numpy
 
-            return numpy.array(content, dtype=data["dtype"])
+            array = numpy.array(content, dtype=data["dtype"])
+            return array if tag == "array" else array[()]
         case "image":
             import PIL.Image
 
@@ -211,7 +217,7 @@ def _rebuild(data: Json, content: Any) -> Any:
         # Validators have already run on these values, and running them again could change them.
         model = cls.model_construct()
         vars(model).update({name: content[name] for name in cls.model_fields})
-        model.__pydantic_fields_set__.update(content)
+        model.__pydantic_fields_set__.update(content.keys() - set(data.get("unset", ())))
         if model.__pydantic_extra__ is not None:
             model.__pydantic_extra__.update({name: item for name, item in content.items() if name not in declared})
         if "private" in data:
@@ -272,7 +278,7 @@ def _portable(data: Json) -> Json:
         return [_portable(item) for item in data]
     if not isinstance(data, dict):
         return data
-    result = {key: _portable(item) for key, item in data.items() if key != "module" or TYPE not in data}
+    result = {key: _portable(item) for key, item in data.items() if key not in ("module", "unset") or TYPE not in data}
     if result.get(TYPE) == "dict":
         result["value"].sort(key=_canonical)
     return result
@@ -280,4 +286,9 @@ def _portable(data: Json) -> Json:
 
 def to_bytes(data: Json, indent: int | None = None) -> bytes:
     """Strict JSON in UTF-8. A lone surrogate is written as its JSON escape."""
-    return json.dumps(data, ensure_ascii=False, allow_nan=False, indent=indent).encode(errors="backslashreplace")
+    return _encoder(indent)(data).encode(errors="backslashreplace")
+
+
+@functools.cache
+def _encoder(indent: int | None) -> Callable[[Json], str]:
+    return json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False, indent=indent).encode

@@ -83,7 +83,7 @@ def explain_no_pass(rows: Sequence[RowResult]) -> None:
 
 def _kind(data: Json) -> str:
     if isinstance(data, dict) and TYPE in data:
-        return str(data.get("class", data[TYPE]))
+        return _kind(data["value"]) if data[TYPE] == "scalar" else str(data.get("class", data[TYPE]))
     return "None" if data is None else "number" if isinstance(data, int | float) else type(data).__name__
 
 

@@ -132,6 +132,8 @@ class Batch:
                 attempt.crashed(RowError.of(error), float(self._settings.failure_score))
                 return attempt.result
             attempt.answered(prediction)
+            if attempt.result.error:  # It answered in an outage, so no judge is paid for it.
+                return attempt.result
         with contextlib.suppress(Exception):  # The attempt has noted it.
             attempt.score(self._metric, lambda: self._metric(row.example, prediction), prediction)
         return attempt.result

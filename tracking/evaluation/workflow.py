@@ -14,7 +14,7 @@ from tracking.core.results import Result
 from tracking.core.rows import Row, hash_rows, list_rows, rows_of
 from tracking.core.signals import terminable
 from tracking.core.summaries import begin_summary, complete
-from tracking.evaluation.checks import check_gold_types, note_metric
+from tracking.evaluation.checks import check_gold_types, explain_no_pass, note_metric
 from tracking.evaluation.resuming import RESUMES_TAG, WORK_TAG, Work, carry_over, earlier_attempt
 from tracking.evaluation.running import Batch, Settings
 from tracking.guard.rules import Guard, Subject
@@ -146,6 +146,8 @@ def require_score(result: Result) -> None:
         )
     if counts.program_errors == counts.rows:
         warn(f"The program failed on every row:{describe_errors(row.error for row in result.rows if row.error)}")
+    else:
+        explain_no_pass(result.rows)
 
 
 def describe_errors(errors: Iterable[RowError]) -> str:

@@ -136,6 +136,12 @@ class Connection:
 
         return self.persist(create)
 
+    def tag_experiment(self, experiment_id: str, key: str, value: str) -> None:
+        try:
+            self.client.set_experiment_tag(experiment_id, key, value)
+        except MlflowException:  # Two writers race to insert a new key; the loser can now update it.
+            self.client.set_experiment_tag(experiment_id, key, value)
+
     def upload(self, artifact_uri: str, files: Mapping[str, bytes], *, sync: bool = False) -> None:
         """With `sync`, files on a local disk outlast a power cut."""
         if local := self._local(artifact_uri):

@@ -41,7 +41,7 @@ class Experiment:
         self.id: str = found.experiment_id
         if _REGISTRY_TAG not in found.tags:
             with connection.errors("write to"):
-                connection.client.set_experiment_tag(self.id, _REGISTRY_TAG, self.registry.id)
+                connection.tag_experiment(self.id, _REGISTRY_TAG, self.registry.id)
         elif found.tags[_REGISTRY_TAG] != self.registry.id:
             raise lost
         self.attachments: Callable[[Optimization], Mapping[str, bytes]] = lambda optimization: {}

@@ -43,7 +43,7 @@ def root_of(connection: Connection, experiment: Any, *, created: bool) -> str:
     with connection.errors("open"):
         while ROOT_TAG not in experiment.tags:
             if time.monotonic() >= deadline and (root := _elect(connection, experiment.experiment_id)):
-                connection.client.set_experiment_tag(experiment.experiment_id, ROOT_TAG, root)
+                connection.tag_experiment(experiment.experiment_id, ROOT_TAG, root)
                 return root
             time.sleep(random.SystemRandom().uniform(0.05, 0.3))
             experiment = connection.client.get_experiment(experiment.experiment_id)

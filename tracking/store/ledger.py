@@ -121,7 +121,7 @@ class Ledger:
     def _write_checkpoint(self) -> None:
         name = self.save(*pack({"previous": self._checkpoint, "entries": self._since_checkpoint, "next": self._page}))
         with self._connection.errors("write to"):
-            self._connection.client.set_experiment_tag(self._experiment_id, _CHECKPOINT_TAG, name)
+            self._connection.tag_experiment(self._experiment_id, _CHECKPOINT_TAG, name)
         self._checkpoint, self._since_checkpoint = name, []
 
     def save(self, name: str, packed: bytes) -> str:

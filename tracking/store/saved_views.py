@@ -151,7 +151,7 @@ class SavedViews:
                 tags[_NOTE_TAG] = note
             for key, value in tags.items():
                 if present.get(key) != value:
-                    client.set_experiment_tag(experiment_id, key, value)
+                    self._connection.tag_experiment(experiment_id, key, value)
             others = {key: _untouched(value) for key, value in present.items() if _RANKING_TAG.fullmatch(key)}
             older = sorted((-old["createdAt"], key) for key, old in others.items() if old and key not in tags)
             for _, key in older[_MOST_RANKINGS - len(rankings) :]:
@@ -228,7 +228,9 @@ def mark_baseline(experiment: "Experiment", run_id: str) -> None:
     previous = {entry.name: entry.run_id for entry in entries if entry.name in names and entry.run_id != run_id}
     with experiment.connection.errors("write to"):
         client = experiment.connection.client
-        client.set_experiment_tag(experiment.id, "mlflow.evaluation.baselineRunId", json.dumps({"runUuid": run_id}))
+        experiment.connection.tag_experiment(
+            experiment.id, "mlflow.evaluation.baselineRunId", json.dumps({"runUuid": run_id})
+        )
         for run in {run_id, *previous.values()}:
             held = dict.fromkeys(entry.name for entry in entries if entry.run_id == run)
             label = ", ".join(name if current[name] == run else f"{name} (former)" for name in held)
