@@ -1,7 +1,6 @@
 """One row's way through a program and a metric, written down as it goes."""
 
 import time
-from dataclasses import replace
 from typing import Any
 
 from dspy.utils.exceptions import LMInvalidRequestError
@@ -54,7 +53,7 @@ class Attempt:
     def _program_ended(self, **fields: Any) -> None:
         usage = self._meter.take()
         seconds = original_seconds(time.perf_counter() - self._started, usage)
-        self.result = replace(self.result, seconds=seconds, usage=usage, **fields)
+        self.result = self.result.updated(seconds=seconds, usage=usage, **fields)
 
     @property
     def measurement(self) -> Measurement:
@@ -85,7 +84,7 @@ class Attempt:
         self._metric_ended(RowError.of(error, in_metric=True), score=None, passed=None, axes={}, feedback=None)
 
     def _metric_ended(self, error: RowError | None = None, **fields: Any) -> None:
-        self.result = replace(self.result, error=error, judge_usage=self._meter.take(), **fields)
+        self.result = self.result.updated(error=error, judge_usage=self._meter.take(), **fields)
 
 
 def _encoded(prediction: Any) -> Json:

@@ -95,6 +95,8 @@ class Metric:
                 return returned
             own_score = {} if self.weights else {"score": float(returned)}
             returned = {**returned.axes, **own_score, "feedback": returned.feedback}
+        if type(returned) is bool and self.threshold is None and not self.axes:  # The commonest case, in one step.
+            return Score(returned + 0.0, returned, {}, None, {})
         fields = dict(returned.items()) if isinstance(returned, Mapping | dspy.Example) else {"score": returned}
         extras = {name: value for name, value in fields.items() if name not in _RESERVED}
         axes = {

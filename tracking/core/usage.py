@@ -1,6 +1,5 @@
 """Counting model calls, tokens and cost."""
 
-import itertools
 import threading
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -34,7 +33,7 @@ class Usage(NamedTuple):
         return cls(*map(sum, zip(*usages, strict=True)))
 
     def to_json(self) -> dict[str, float]:
-        return dict(itertools.compress(zip(self._fields, self, strict=True), self)) if any(self) else {}
+        return {name: value for name, value in zip(self._fields, self, strict=True) if value} if any(self) else {}
 
 
 _NONE = Usage()

@@ -1,13 +1,16 @@
 """Opening an MLflow store and its experiments."""
 
 import contextlib
+import contextvars
 import functools
 import os
 import re
 import sqlite3
 import tempfile
+import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -152,6 +155,18 @@ class Connection:
             for name, content in files.items():
                 Path(folder, name).write_bytes(content)
             get_artifact_repository(artifact_uri, tracking_uri=self.uri).log_artifacts(folder)
+
+    @contextlib.contextmanager
+    def uploading(self, artifact_uri: str, files: Mapping[str, bytes]) -> Iterator[None]:
+        """Upload by the end of the block, and meanwhile where that means waiting for a server."""
+        if self._local(artifact_uri) or not threading.main_thread().is_alive():  # No thread starts during exit.
+            yield
+            self.upload(artifact_uri, files)
+            return
+        with ThreadPoolExecutor(1) as pool:
+            uploaded = pool.submit(contextvars.copy_context().run, self.upload, artifact_uri, files)
+            yield
+            uploaded.result()
 
     def download(self, artifact_uri: str, name: str) -> bytes:
         with self.errors(f"read {name} from"):

@@ -39,6 +39,10 @@ class Courier(Generic[T]):
             self._queue.append(_Post(root, item))
             self._wake()
 
+    @property
+    def delivering(self) -> bool:
+        return self._working and not self._in_outage
+
     def waiting(self, root: Run | None = None) -> list[T]:
         with self.changed:
             return [post.item for post in self._queue if root in (None, post.root)]

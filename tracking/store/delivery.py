@@ -54,16 +54,16 @@ class Delivery:
                     name: content.replace(f'run_id": "{our_id}'.encode(), f'run_id": "{other.run_id}'.encode())
                     for name, content in files.items()
                 }
-        self._client.log_batch(
-            run.run_id,
-            [Metric(key, value, letter.ended, step) for key, value, step in update.metrics],
-            [Param(*item) for item in update.params.items()],
-            [RunTag(*item) for item in tags.items()],
-            synchronous=True,
-        )
-        if update.dataset:
-            self._log_input(run, update.dataset)
-        self._connection.upload(run.artifact_uri, files)
+        with self._connection.uploading(run.artifact_uri, files):
+            self._client.log_batch(
+                run.run_id,
+                [Metric(key, value, letter.ended, step) for key, value, step in update.metrics],
+                [Param(*item) for item in update.params.items()],
+                [RunTag(*item) for item in tags.items()],
+                synchronous=True,
+            )
+            if update.dataset:
+                self._log_input(run, update.dataset)
         if update.status:  # Last, so that FINISHED means complete.
             self._drop_twins(run)
             self._client._tracking_client.store.update_run_info(

@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import os
+import time
 import weakref
 
 from tracking.core.errors import StoreError, warn
@@ -61,6 +62,9 @@ class Writer:
         """Keep a finished row of a run that has begun, in case the process dies."""
         if box := self._box:
             box.note_row(run, position, row)
+        # Rows that take no time release the GIL too briefly for the courier to get it, so all its work would come last.
+        if position % 8 == 7 and self._courier.delivering:
+            time.sleep(1e-6)
 
     def finish(self, run: Run, record: Record) -> None:
         """Complete a run that has begun."""
