@@ -55,10 +55,10 @@ CREATE TABLE "datasets" (
 	CONSTRAINT dataset_pk PRIMARY KEY (experiment_id, name, digest), 
 	CONSTRAINT fk_datasets_experiment_id_experiments FOREIGN KEY(experiment_id) REFERENCES experiments (experiment_id) ON DELETE CASCADE
 );
-INSERT INTO "datasets" VALUES('e1110b1b287f44f88204809c58712320',2,'tickets','1e0f10fa8177755b5eb5f569c0b127ff','code','{"tags": {}}',NULL,'{"num_rows": 3}');
-INSERT INTO "datasets" VALUES('698272bb86784339969d0271cce7db2a',2,'tickets','06ee34e4cbdbad7a129450a442f6be1d','code','{"tags": {}}',NULL,'{"num_rows": 3}');
-INSERT INTO "datasets" VALUES('a28a3036405b49da99344b4a52a6d6ac',2,'tickets','21e8fe802f94c157d0af696ef9ebf122','code','{"tags": {}}',NULL,'{"num_rows": 1}');
-INSERT INTO "datasets" VALUES('10e9d8e092cb4edc8454d3f46ecb8f4e',2,'values','d9b954122b512cd5b72761f63c9940df','code','{"tags": {}}',NULL,'{"num_rows": 12}');
+INSERT INTO "datasets" VALUES('a6954fa0caaa4bd591a9f57109075810',2,'tickets','1e0f10fa8177755b5eb5f569c0b127ff','code','{"tags": {}}',NULL,'{"num_rows": 3}');
+INSERT INTO "datasets" VALUES('c1e0953a9fc74c4da7bcf91c3a2e8ec9',2,'tickets','06ee34e4cbdbad7a129450a442f6be1d','code','{"tags": {}}',NULL,'{"num_rows": 3}');
+INSERT INTO "datasets" VALUES('4d49fa72cc514a8e836e955d264a9f20',2,'tickets','21e8fe802f94c157d0af696ef9ebf122','code','{"tags": {}}',NULL,'{"num_rows": 1}');
+INSERT INTO "datasets" VALUES('779dd36f09ea47888907215862f3825b',2,'values','d9b954122b512cd5b72761f63c9940df','code','{"tags": {}}',NULL,'{"num_rows": 12}');
 CREATE TABLE endpoint_bindings (
 	endpoint_id VARCHAR(36) NOT NULL, 
 	resource_type VARCHAR(50) NOT NULL, 
@@ -160,14 +160,14 @@ CREATE TABLE "experiment_tags" (
 );
 INSERT INTO "experiment_tags" VALUES('tracking.format','1',1);
 INSERT INTO "experiment_tags" VALUES('mlflow.note.content','The split registry, lineage and baselines of every tracked experiment. **Do not delete or edit these runs.**',1);
-INSERT INTO "experiment_tags" VALUES('tracking.root','0695e8e1a2de4bd394f142337cdc4f45',1);
-INSERT INTO "experiment_tags" VALUES('tracking.registry','0695e8e1a2de4bd394f142337cdc4f45',2);
-INSERT INTO "experiment_tags" VALUES('tracking.checkpoint','a416ef889c7395bbc3e9e13959307663',1);
-INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-232b33083569','{"name": "Test results: tickets test 1e0f10fa, exact ebbba2eb", "createdAt": 1799101924803, "state": "{\"searchFilter\": \"params.`dataset.hash` = ''1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7'' and params.`metric.version` LIKE ''ebbba2eb'' and tags.`tracking.kind` = ''evaluation''\", \"orderByKey\": \"metrics.`score`\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"runsExpanded\": {}, \"columnOrder\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnWidths\": {\"metrics.`score`\": 90, \"metrics.`score_without_near`\": 154, \"tags.`tracking.optimization`\": 170, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 120, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154}}"}',2);
-INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-everything','{"name": "All runs, nested, newest first", "createdAt": 1799101924803, "state": "{\"searchFilter\": \"\", \"orderByKey\": \"attributes.start_time\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`score`\", \"metrics.`minibatch/score`\", \"metrics.`train/score`\", \"metrics.`score_without_near`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\", \"params.`model`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\"], \"runsExpanded\": {\"62689a94f1104d17bd33338b716b9253\": true, \"1bebeb40923949ad98386d26f5399684\": true, \"0e2a276b355049729c0e2f7925a66cb1\": true}, \"columnOrder\": [\"metrics.`score`\", \"metrics.`minibatch/score`\", \"metrics.`train/score`\", \"metrics.`score_without_near`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\", \"params.`model`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\"], \"columnWidths\": {\"metrics.`score`\": 90, \"metrics.`minibatch/score`\": 133, \"metrics.`train/score`\": 105, \"metrics.`score_without_near`\": 154, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 120, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154, \"params.`model`\": 170, \"metrics.`axis/intent`\": 105, \"metrics.`axis/team`\": 91}}"}',2);
-INSERT INTO "experiment_tags" VALUES('mlflow.evaluation.baselineRunId','{"runUuid": "7b74eb5ac3c646a2bea53a71bc51ea0c"}',2);
-INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-baselines','{"name": "Baselines, newest first", "createdAt": 1799101924880, "state": "{\"searchFilter\": \"tags.`tracking.baseline` != ''''\", \"orderByKey\": \"attributes.start_time\", \"orderByAsc\": false, \"selectedColumns\": [\"tags.`tracking.baseline`\", \"metrics.`score`\", \"metrics.`score_without_near`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\", \"params.`model`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\"], \"runsExpanded\": {}, \"columnOrder\": [\"tags.`tracking.baseline`\", \"metrics.`score`\", \"metrics.`score_without_near`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\", \"params.`model`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\"], \"columnWidths\": {\"tags.`tracking.baseline`\": 170, \"metrics.`score`\": 90, \"metrics.`score_without_near`\": 154, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 120, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154, \"params.`model`\": 170, \"metrics.`axis/intent`\": 105, \"metrics.`axis/team`\": 91}}"}',2);
-INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-6e9d6a948b4c','{"name": "Test results: tickets test 1e0f10fa, quality 1+340025fb", "createdAt": 1799101924989, "state": "{\"searchFilter\": \"params.`dataset.hash` = ''1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7'' and params.`metric.version` LIKE ''1+340025fb'' and tags.`tracking.kind` = ''evaluation''\", \"orderByKey\": \"metrics.`score`\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"runsExpanded\": {}, \"columnOrder\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnWidths\": {\"metrics.`score`\": 90, \"metrics.`score_without_near`\": 154, \"metrics.`axis/intent`\": 105, \"metrics.`axis/team`\": 91, \"tags.`tracking.optimization`\": 170, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 120, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154}}"}',2);
+INSERT INTO "experiment_tags" VALUES('tracking.root','3d5a36a57fc64c98928daee244c726d1',1);
+INSERT INTO "experiment_tags" VALUES('tracking.registry','3d5a36a57fc64c98928daee244c726d1',2);
+INSERT INTO "experiment_tags" VALUES('tracking.checkpoint','a44734ea9cb949c9e21df40d5edbb4db',1);
+INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-232b33083569','{"name": "Test results: tickets test 1e0f10fa, exact ebbba2eb", "createdAt": 1799105608350, "state": "{\"searchFilter\": \"params.`dataset.hash` = ''1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7'' and params.`metric.version` LIKE ''ebbba2eb'' and tags.`tracking.kind` = ''evaluation''\", \"orderByKey\": \"metrics.`score`\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnOrder\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnWidths\": {\"metrics.`score`\": 90, \"metrics.`score_without_near`\": 154, \"tags.`tracking.optimization`\": 165, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 165, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154}}"}',2);
+INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-everything','{"name": "All runs, nested, newest first", "createdAt": 1799105608350, "state": "{\"searchFilter\": \"\", \"orderByKey\": \"attributes.start_time\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`score`\", \"metrics.`minibatch/score`\", \"metrics.`train/score`\", \"metrics.`score_without_near`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\", \"params.`model`\"], \"columnOrder\": [\"metrics.`score`\", \"metrics.`minibatch/score`\", \"metrics.`train/score`\", \"metrics.`score_without_near`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\", \"params.`model`\"], \"columnWidths\": {\"metrics.`score`\": 90, \"metrics.`minibatch/score`\": 133, \"metrics.`train/score`\": 105, \"metrics.`score_without_near`\": 154, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 165, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154, \"metrics.`axis/intent`\": 105, \"metrics.`axis/team`\": 91, \"params.`model`\": 165}}"}',2);
+INSERT INTO "experiment_tags" VALUES('mlflow.evaluation.baselineRunId','{"runUuid": "f6249f7a69dc4952936ffff3378b369e"}',2);
+INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-baselines','{"name": "Baselines, newest first", "createdAt": 1799105608369, "state": "{\"searchFilter\": \"tags.`tracking.baseline` != ''''\", \"orderByKey\": \"attributes.start_time\", \"orderByAsc\": false, \"selectedColumns\": [\"tags.`tracking.baseline`\", \"metrics.`score`\", \"metrics.`score_without_near`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\", \"params.`model`\"], \"columnOrder\": [\"tags.`tracking.baseline`\", \"metrics.`score`\", \"metrics.`score_without_near`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\", \"params.`model`\"], \"columnWidths\": {\"tags.`tracking.baseline`\": 165, \"metrics.`score`\": 90, \"metrics.`score_without_near`\": 154, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 165, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154, \"metrics.`axis/intent`\": 105, \"metrics.`axis/team`\": 91, \"params.`model`\": 165}}"}',2);
+INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-6e9d6a948b4c','{"name": "Test results: tickets test 1e0f10fa, quality 1+340025fb", "createdAt": 1799105608406, "state": "{\"searchFilter\": \"params.`dataset.hash` = ''1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7'' and params.`metric.version` LIKE ''1+340025fb'' and tags.`tracking.kind` = ''evaluation''\", \"orderByKey\": \"metrics.`score`\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnOrder\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnWidths\": {\"metrics.`score`\": 90, \"metrics.`score_without_near`\": 154, \"metrics.`axis/intent`\": 105, \"metrics.`axis/team`\": 91, \"tags.`tracking.optimization`\": 165, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 165, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154}}"}',2);
 INSERT INTO "experiment_tags" VALUES('mlflow.note.content','Mixed metric versions: scores of different colours can''t be compared. Each ranking under Views holds one version.
 
 ```
@@ -176,10 +176,9 @@ orange: quality 1+340025fb
 green: <lambda> 88652f17
 pink: <lambda> 47555b9b
 ```',2);
-INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-e4e16c1be28b','{"name": "Trials: tickets val 06ee34e4, exact ebbba2eb", "createdAt": 1799101925964, "state": "{\"searchFilter\": \"params.`dataset.hash` = ''06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c'' and params.`metric.version` LIKE ''ebbba2eb'' and tags.`tracking.kind` != ''evaluation''\", \"orderByKey\": \"metrics.`score`\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`demos`\", \"params.`seed`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"runsExpanded\": {}, \"columnOrder\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`demos`\", \"params.`seed`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnWidths\": {\"metrics.`score`\": 90, \"metrics.`score_without_near`\": 154, \"tags.`tracking.optimization`\": 170, \"params.`demos`\": 90, \"params.`seed`\": 90, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 120, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154}}"}',2);
-INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-b77a3a889aa8','{"name": "Trials: tickets val 06ee34e4, quality 1+340025fb", "createdAt": 1799101926458, "state": "{\"searchFilter\": \"params.`dataset.hash` = ''06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c'' and params.`metric.version` LIKE ''1+340025fb'' and tags.`tracking.kind` != ''evaluation''\", \"orderByKey\": \"metrics.`score`\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\", \"tags.`tracking.optimization`\", \"params.`demos`\", \"params.`seed`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"runsExpanded\": {}, \"columnOrder\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\", \"tags.`tracking.optimization`\", \"params.`demos`\", \"params.`seed`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnWidths\": {\"metrics.`score`\": 90, \"metrics.`score_without_near`\": 154, \"metrics.`axis/intent`\": 105, \"metrics.`axis/team`\": 91, \"tags.`tracking.optimization`\": 170, \"params.`demos`\": 90, \"params.`seed`\": 90, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 120, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154}}"}',2);
-INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-3bda86626f90','{"name": "Other results: tickets train 21e8fe80, exact ebbba2eb", "createdAt": 1799101926812, "state": "{\"searchFilter\": \"params.`dataset.hash` = ''21e8fe802f94c157d0af696ef9ebf1225ddbe96a16c186bf5e6931a76bbd054f'' and params.`metric.version` LIKE ''ebbba2eb'' and tags.`tracking.kind` = ''evaluation''\", \"orderByKey\": \"metrics.`train/score`\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`train/score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"runsExpanded\": {}, \"columnOrder\": [\"metrics.`train/score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnWidths\": {\"metrics.`train/score`\": 105, \"metrics.`score_without_near`\": 154, \"tags.`tracking.optimization`\": 170, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 120, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154}}"}',2);
-INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-ef236104e697','{"name": "Other results: values val d9b95412, <lambda> 47555b9b", "createdAt": 1799101927111, "state": "{\"searchFilter\": \"params.`dataset.hash` = ''d9b954122b512cd5b72761f63c9940dfb100460406cb4c7e7157e93fb9c06336'' and params.`metric.version` LIKE ''47555b9b'' and tags.`tracking.kind` = ''evaluation''\", \"orderByKey\": \"metrics.`score`\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"runsExpanded\": {}, \"columnOrder\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnWidths\": {\"metrics.`score`\": 90, \"metrics.`score_without_near`\": 154, \"tags.`tracking.optimization`\": 170, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 120, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154}}"}',2);
+INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-e4e16c1be28b','{"name": "Trials: tickets val 06ee34e4, exact ebbba2eb", "createdAt": 1799105608586, "state": "{\"searchFilter\": \"params.`dataset.hash` = ''06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c'' and params.`metric.version` LIKE ''ebbba2eb'' and tags.`tracking.kind` != ''evaluation''\", \"orderByKey\": \"metrics.`score`\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`demos`\", \"params.`seed`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnOrder\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`demos`\", \"params.`seed`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnWidths\": {\"metrics.`score`\": 90, \"metrics.`score_without_near`\": 154, \"tags.`tracking.optimization`\": 165, \"params.`demos`\": 120, \"params.`seed`\": 120, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 165, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154}}"}',2);
+INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-b77a3a889aa8','{"name": "Trials: tickets val 06ee34e4, quality 1+340025fb", "createdAt": 1799105608697, "state": "{\"searchFilter\": \"params.`dataset.hash` = ''06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c'' and params.`metric.version` LIKE ''1+340025fb'' and tags.`tracking.kind` != ''evaluation''\", \"orderByKey\": \"metrics.`score`\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\", \"tags.`tracking.optimization`\", \"params.`demos`\", \"params.`seed`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnOrder\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"metrics.`axis/intent`\", \"metrics.`axis/team`\", \"tags.`tracking.optimization`\", \"params.`demos`\", \"params.`seed`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnWidths\": {\"metrics.`score`\": 90, \"metrics.`score_without_near`\": 154, \"metrics.`axis/intent`\": 105, \"metrics.`axis/team`\": 91, \"tags.`tracking.optimization`\": 165, \"params.`demos`\": 120, \"params.`seed`\": 120, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 165, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154}}"}',2);
+INSERT INTO "experiment_tags" VALUES('mlflow.sharedViewState.tracking-ef236104e697','{"name": "Other results: values val d9b95412, <lambda> 47555b9b", "createdAt": 1799105609013, "state": "{\"searchFilter\": \"params.`dataset.hash` = ''d9b954122b512cd5b72761f63c9940dfb100460406cb4c7e7157e93fb9c06336'' and params.`metric.version` LIKE ''47555b9b'' and tags.`tracking.kind` = ''evaluation''\", \"orderByKey\": \"metrics.`score`\", \"orderByAsc\": false, \"selectedColumns\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnOrder\": [\"metrics.`score`\", \"metrics.`score_without_near`\", \"tags.`tracking.optimization`\", \"params.`metric.version`\", \"attributes.`Dataset`\", \"tags.`tracking.split`\", \"tags.`tracking.selection`\"], \"columnWidths\": {\"metrics.`score`\": 90, \"metrics.`score_without_near`\": 154, \"tags.`tracking.optimization`\": 165, \"params.`metric.version`\": 126, \"attributes.`Dataset`\": 165, \"tags.`tracking.split`\": 126, \"tags.`tracking.selection`\": 154}}"}',2);
 CREATE TABLE "experiments" (
 	experiment_id INTEGER NOT NULL, 
 	name VARCHAR(256) NOT NULL, 
@@ -192,9 +191,9 @@ CREATE TABLE "experiments" (
 	CONSTRAINT experiments_lifecycle_stage CHECK (lifecycle_stage IN ('active', 'deleted')), 
 	CONSTRAINT uq_experiments_workspace_name UNIQUE (workspace, name)
 );
-INSERT INTO "experiments" VALUES(0,'Default','mlruns/0','active',1799101923581,1799101923581,'default');
-INSERT INTO "experiments" VALUES(1,'tracking-registry','mlartifacts/fd8587620de5','active',1799101923613,1799101923613,'default');
-INSERT INTO "experiments" VALUES(2,'tickets','mlartifacts/75d93ee5ccb3','active',1799101923738,1799101923738,'default');
+INSERT INTO "experiments" VALUES(0,'Default','mlruns/0','active',1799105608131,1799105608131,'default');
+INSERT INTO "experiments" VALUES(1,'tracking-registry','mlartifacts/7a03ac5f03f7','active',1799105608142,1799105608142,'default');
+INSERT INTO "experiments" VALUES(2,'tickets','mlartifacts/81774d3f0748','active',1799105608187,1799105608187,'default');
 CREATE TABLE guardrail_configs (
 	endpoint_id VARCHAR(36) NOT NULL, 
 	guardrail_id VARCHAR(36) NOT NULL, 
@@ -229,20 +228,20 @@ CREATE TABLE input_tags (
 	value VARCHAR(500) NOT NULL, 
 	CONSTRAINT input_tags_pk PRIMARY KEY (input_uuid, name)
 );
-INSERT INTO "input_tags" VALUES('bd8fe9d14f05419cb60d32771816943b','mlflow.data.context','test');
-INSERT INTO "input_tags" VALUES('2160e58eaeba4272a597b8300f69d1fb','mlflow.data.context','test');
-INSERT INTO "input_tags" VALUES('66dc58fd786c45f0a1cdb833633fb763','mlflow.data.context','val');
-INSERT INTO "input_tags" VALUES('589fd2216d2841268d818f11dbaf9948','mlflow.data.context','val');
-INSERT INTO "input_tags" VALUES('c60cfcd4d83a4864afa27d72ea4ecd14','mlflow.data.context','val');
-INSERT INTO "input_tags" VALUES('23fea95546394ae580f3e8e190f4136c','mlflow.data.context','val');
-INSERT INTO "input_tags" VALUES('96d1ed45b8f7413691c0a36816f8035d','mlflow.data.context','val');
-INSERT INTO "input_tags" VALUES('8f15cc352b5e45ccb7af9ed82a6bc87f','mlflow.data.context','val');
-INSERT INTO "input_tags" VALUES('a8242670a997416eb19d9fd7a293952a','mlflow.data.context','val');
-INSERT INTO "input_tags" VALUES('333fa75e58da4f2db58ea3ceb48cac77','mlflow.data.context','val');
-INSERT INTO "input_tags" VALUES('d973a499f37d423cb30219c561ccdcb2','mlflow.data.context','val');
-INSERT INTO "input_tags" VALUES('b2e0e145d9ed4bbeb27ca62fd5416410','mlflow.data.context','train');
-INSERT INTO "input_tags" VALUES('d301676889c64f15803dc0316ea14bc7','mlflow.data.context','val');
-INSERT INTO "input_tags" VALUES('a551f8e15b8c4154829ca14cc22c975b','mlflow.data.context','val');
+INSERT INTO "input_tags" VALUES('c022faf3b1214c0d852dc4ffdc165461','mlflow.data.context','test');
+INSERT INTO "input_tags" VALUES('2b290936b34e431d93ae771bdeb6fac0','mlflow.data.context','test');
+INSERT INTO "input_tags" VALUES('75c9fdc67e1a4fa4b515e99c38bad220','mlflow.data.context','val');
+INSERT INTO "input_tags" VALUES('cfe8a870472448ff97d3bb271522faba','mlflow.data.context','val');
+INSERT INTO "input_tags" VALUES('6dd0469c93204eee93f6b15f8cbbcec6','mlflow.data.context','val');
+INSERT INTO "input_tags" VALUES('89682a3ac18a4500809a56c890cbe026','mlflow.data.context','val');
+INSERT INTO "input_tags" VALUES('727186d0dbf04afc9136bf6c2d3b5b28','mlflow.data.context','val');
+INSERT INTO "input_tags" VALUES('258c8d4bec42427ba5859e74e515376c','mlflow.data.context','val');
+INSERT INTO "input_tags" VALUES('26fc39de5acf4fb99787a7588628b345','mlflow.data.context','val');
+INSERT INTO "input_tags" VALUES('46013b9a11424e72a1bc44c4c2b1e84d','mlflow.data.context','val');
+INSERT INTO "input_tags" VALUES('8f43bff875c94119a28ccd65bbb31a7a','mlflow.data.context','val');
+INSERT INTO "input_tags" VALUES('74b4a14b946e44c983e9435134a92be4','mlflow.data.context','train');
+INSERT INTO "input_tags" VALUES('8e6e6a80cc6f49b2a8ab22325c24df51','mlflow.data.context','val');
+INSERT INTO "input_tags" VALUES('101c56d6268147039f1e22adf17654ab','mlflow.data.context','val');
 CREATE TABLE inputs (
 	input_uuid VARCHAR(36) NOT NULL, 
 	source_type VARCHAR(36) NOT NULL, 
@@ -251,20 +250,20 @@ CREATE TABLE inputs (
 	destination_id VARCHAR(36) NOT NULL, step BIGINT DEFAULT '0' NOT NULL, 
 	CONSTRAINT inputs_pk PRIMARY KEY (source_type, source_id, destination_type, destination_id)
 );
-INSERT INTO "inputs" VALUES('bd8fe9d14f05419cb60d32771816943b','DATASET','e1110b1b287f44f88204809c58712320','RUN','7b74eb5ac3c646a2bea53a71bc51ea0c',0);
-INSERT INTO "inputs" VALUES('2160e58eaeba4272a597b8300f69d1fb','DATASET','e1110b1b287f44f88204809c58712320','RUN','ac43930a8aaf4bc6a594942f11dce2c2',0);
-INSERT INTO "inputs" VALUES('66dc58fd786c45f0a1cdb833633fb763','DATASET','698272bb86784339969d0271cce7db2a','RUN','62689a94f1104d17bd33338b716b9253',0);
-INSERT INTO "inputs" VALUES('589fd2216d2841268d818f11dbaf9948','DATASET','698272bb86784339969d0271cce7db2a','RUN','31ff149f94ae438a89700ad7be060d19',0);
-INSERT INTO "inputs" VALUES('c60cfcd4d83a4864afa27d72ea4ecd14','DATASET','698272bb86784339969d0271cce7db2a','RUN','4f5bc604101040819925cb0531d71295',0);
-INSERT INTO "inputs" VALUES('23fea95546394ae580f3e8e190f4136c','DATASET','698272bb86784339969d0271cce7db2a','RUN','a793653336ec4784a05e39731043b030',0);
-INSERT INTO "inputs" VALUES('96d1ed45b8f7413691c0a36816f8035d','DATASET','698272bb86784339969d0271cce7db2a','RUN','1bebeb40923949ad98386d26f5399684',0);
-INSERT INTO "inputs" VALUES('8f15cc352b5e45ccb7af9ed82a6bc87f','DATASET','698272bb86784339969d0271cce7db2a','RUN','b972882f9af846aa9452442d27aa3c4a',0);
-INSERT INTO "inputs" VALUES('a8242670a997416eb19d9fd7a293952a','DATASET','698272bb86784339969d0271cce7db2a','RUN','bf368c7aae604e4abbb4410cbd38c95f',0);
-INSERT INTO "inputs" VALUES('333fa75e58da4f2db58ea3ceb48cac77','DATASET','698272bb86784339969d0271cce7db2a','RUN','b9e7ee72775c42249174b443978239c6',0);
-INSERT INTO "inputs" VALUES('d973a499f37d423cb30219c561ccdcb2','DATASET','698272bb86784339969d0271cce7db2a','RUN','0e2a276b355049729c0e2f7925a66cb1',0);
-INSERT INTO "inputs" VALUES('b2e0e145d9ed4bbeb27ca62fd5416410','DATASET','a28a3036405b49da99344b4a52a6d6ac','RUN','dd56bc39be06483ea0fe3c97d2c53ef3',0);
-INSERT INTO "inputs" VALUES('d301676889c64f15803dc0316ea14bc7','DATASET','698272bb86784339969d0271cce7db2a','RUN','a985beff649c4e5597d7bc2f3d23a630',0);
-INSERT INTO "inputs" VALUES('a551f8e15b8c4154829ca14cc22c975b','DATASET','10e9d8e092cb4edc8454d3f46ecb8f4e','RUN','776e546773c84cc08410a61a14b0ad56',0);
+INSERT INTO "inputs" VALUES('c022faf3b1214c0d852dc4ffdc165461','DATASET','a6954fa0caaa4bd591a9f57109075810','RUN','f6249f7a69dc4952936ffff3378b369e',0);
+INSERT INTO "inputs" VALUES('2b290936b34e431d93ae771bdeb6fac0','DATASET','a6954fa0caaa4bd591a9f57109075810','RUN','4fa5042a132f4879a8e3cca9a39ce7e3',0);
+INSERT INTO "inputs" VALUES('75c9fdc67e1a4fa4b515e99c38bad220','DATASET','c1e0953a9fc74c4da7bcf91c3a2e8ec9','RUN','f4c788c812e2422b874edb6c0dbb7933',0);
+INSERT INTO "inputs" VALUES('cfe8a870472448ff97d3bb271522faba','DATASET','c1e0953a9fc74c4da7bcf91c3a2e8ec9','RUN','3d6b7e2e9a994b31b3f17bf2c634e7aa',0);
+INSERT INTO "inputs" VALUES('6dd0469c93204eee93f6b15f8cbbcec6','DATASET','c1e0953a9fc74c4da7bcf91c3a2e8ec9','RUN','e738c429cb314b2dae4b1bab5c82d64b',0);
+INSERT INTO "inputs" VALUES('89682a3ac18a4500809a56c890cbe026','DATASET','c1e0953a9fc74c4da7bcf91c3a2e8ec9','RUN','131e9793254f4d90abbcde8f9b4bd203',0);
+INSERT INTO "inputs" VALUES('727186d0dbf04afc9136bf6c2d3b5b28','DATASET','c1e0953a9fc74c4da7bcf91c3a2e8ec9','RUN','37f5f1a981a1400fbe70e5653bf55c2e',0);
+INSERT INTO "inputs" VALUES('258c8d4bec42427ba5859e74e515376c','DATASET','c1e0953a9fc74c4da7bcf91c3a2e8ec9','RUN','22498b5e19f540648a2fe0a4ba9b9728',0);
+INSERT INTO "inputs" VALUES('26fc39de5acf4fb99787a7588628b345','DATASET','c1e0953a9fc74c4da7bcf91c3a2e8ec9','RUN','7eca1dc8ab75438e9ac24284ae8bfa73',0);
+INSERT INTO "inputs" VALUES('46013b9a11424e72a1bc44c4c2b1e84d','DATASET','c1e0953a9fc74c4da7bcf91c3a2e8ec9','RUN','05bceb80a62e4b5aade58ff4f183d857',0);
+INSERT INTO "inputs" VALUES('8f43bff875c94119a28ccd65bbb31a7a','DATASET','c1e0953a9fc74c4da7bcf91c3a2e8ec9','RUN','45a3e1168e9643f581a0fa95d726e215',0);
+INSERT INTO "inputs" VALUES('74b4a14b946e44c983e9435134a92be4','DATASET','4d49fa72cc514a8e836e955d264a9f20','RUN','87fd457db0af4cbcb51ff74a38e2e029',0);
+INSERT INTO "inputs" VALUES('8e6e6a80cc6f49b2a8ab22325c24df51','DATASET','c1e0953a9fc74c4da7bcf91c3a2e8ec9','RUN','8a53b64d588149549618bde818f00a78',0);
+INSERT INTO "inputs" VALUES('101c56d6268147039f1e22adf17654ab','DATASET','779dd36f09ea47888907215862f3825b','RUN','dff22947b1f74a15a06d296d90750749',0);
 CREATE TABLE issue_categories (
 	issue_id VARCHAR(36) NOT NULL, 
 	category_hash VARCHAR(64) NOT NULL, 
@@ -337,150 +336,150 @@ CREATE TABLE "latest_metrics" (
 	FOREIGN KEY(run_uuid) REFERENCES runs (run_uuid), 
 	CHECK (is_nan IN (0, 1))
 );
-INSERT INTO "latest_metrics" VALUES('score',0.0,1799101924771,0,0,'7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799101924771,0,0,'7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799101924771,0,0,'7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "latest_metrics" VALUES('score_high',5.61497031755045505896e-01,1799101924771,0,0,'7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "latest_metrics" VALUES('rows',3.0,1799101924771,0,0,'7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "latest_metrics" VALUES('errors',0.0,1799101924771,0,0,'7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "latest_metrics" VALUES('latency',2.28256013333520968444e-02,1799101924771,0,0,'7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "latest_metrics" VALUES('calls',3.0,1799101924771,0,0,'7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "latest_metrics" VALUES('tokens',385.0,1799101924771,0,0,'7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "latest_metrics" VALUES('score',6.66666666666666657414e-02,1799101924919,0,0,'ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "latest_metrics" VALUES('axis/intent',0.0,1799101924919,0,0,'ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "latest_metrics" VALUES('axis/team',3.33333333333333314829e-01,1799101924919,0,0,'ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799101924919,0,0,'ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799101924919,0,0,'ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "latest_metrics" VALUES('score_high',3.7017684864996430738e-01,1799101924919,0,0,'ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "latest_metrics" VALUES('rows',3.0,1799101924919,0,0,'ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "latest_metrics" VALUES('errors',0.0,1799101924919,0,0,'ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "latest_metrics" VALUES('latency',2.28256013333520968444e-02,1799101924919,0,0,'ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "latest_metrics" VALUES('calls',0.0,1799101924919,0,0,'ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "latest_metrics" VALUES('tokens',0.0,1799101924919,0,0,'ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "latest_metrics" VALUES('cost',0.0,1799101924919,0,0,'ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "latest_metrics" VALUES('score',0.0,1799101925426,0,0,'31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799101925426,0,0,'31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799101925426,0,0,'31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "latest_metrics" VALUES('score_high',5.61497031755045505896e-01,1799101925426,0,0,'31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "latest_metrics" VALUES('rows',3.0,1799101925426,0,0,'31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "latest_metrics" VALUES('errors',0.0,1799101925426,0,0,'31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "latest_metrics" VALUES('latency',6.40864199992089832863e-03,1799101925426,0,0,'31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "latest_metrics" VALUES('calls',3.0,1799101925426,0,0,'31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "latest_metrics" VALUES('tokens',390.0,1799101925426,0,0,'31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "latest_metrics" VALUES('score',0.0,1799101925470,0,0,'4f5bc604101040819925cb0531d71295');
-INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799101925470,0,0,'4f5bc604101040819925cb0531d71295');
-INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799101925470,0,0,'4f5bc604101040819925cb0531d71295');
-INSERT INTO "latest_metrics" VALUES('score_high',5.61497031755045505896e-01,1799101925470,0,0,'4f5bc604101040819925cb0531d71295');
-INSERT INTO "latest_metrics" VALUES('rows',3.0,1799101925470,0,0,'4f5bc604101040819925cb0531d71295');
-INSERT INTO "latest_metrics" VALUES('errors',0.0,1799101925470,0,0,'4f5bc604101040819925cb0531d71295');
-INSERT INTO "latest_metrics" VALUES('latency',9.28709166661671227382e-03,1799101925470,0,0,'4f5bc604101040819925cb0531d71295');
-INSERT INTO "latest_metrics" VALUES('calls',3.0,1799101925470,0,0,'4f5bc604101040819925cb0531d71295');
-INSERT INTO "latest_metrics" VALUES('tokens',474.0,1799101925470,0,0,'4f5bc604101040819925cb0531d71295');
-INSERT INTO "latest_metrics" VALUES('score',0.0,1799101925528,0,0,'a793653336ec4784a05e39731043b030');
-INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799101925528,0,0,'a793653336ec4784a05e39731043b030');
-INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799101925528,0,0,'a793653336ec4784a05e39731043b030');
-INSERT INTO "latest_metrics" VALUES('score_high',5.61497031755045505896e-01,1799101925528,0,0,'a793653336ec4784a05e39731043b030');
-INSERT INTO "latest_metrics" VALUES('rows',3.0,1799101925528,0,0,'a793653336ec4784a05e39731043b030');
-INSERT INTO "latest_metrics" VALUES('errors',0.0,1799101925528,0,0,'a793653336ec4784a05e39731043b030');
-INSERT INTO "latest_metrics" VALUES('latency',6.32736066669773843801e-03,1799101925528,0,0,'a793653336ec4784a05e39731043b030');
-INSERT INTO "latest_metrics" VALUES('calls',3.0,1799101925528,0,0,'a793653336ec4784a05e39731043b030');
-INSERT INTO "latest_metrics" VALUES('tokens',471.0,1799101925528,0,0,'a793653336ec4784a05e39731043b030');
-INSERT INTO "latest_metrics" VALUES('score',0.0,1799101925647,0,0,'62689a94f1104d17bd33338b716b9253');
-INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799101925647,0,0,'62689a94f1104d17bd33338b716b9253');
-INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799101925647,0,0,'62689a94f1104d17bd33338b716b9253');
-INSERT INTO "latest_metrics" VALUES('score_high',5.61497031755045505896e-01,1799101925647,0,0,'62689a94f1104d17bd33338b716b9253');
-INSERT INTO "latest_metrics" VALUES('rows',3.0,1799101925647,0,0,'62689a94f1104d17bd33338b716b9253');
-INSERT INTO "latest_metrics" VALUES('errors',0.0,1799101925647,0,0,'62689a94f1104d17bd33338b716b9253');
-INSERT INTO "latest_metrics" VALUES('latency',6.40864199992089832863e-03,1799101925647,0,0,'62689a94f1104d17bd33338b716b9253');
-INSERT INTO "latest_metrics" VALUES('calls',13.0,1799101925647,0,0,'62689a94f1104d17bd33338b716b9253');
-INSERT INTO "latest_metrics" VALUES('tokens',1929.0,1799101925647,0,0,'62689a94f1104d17bd33338b716b9253');
-INSERT INTO "latest_metrics" VALUES('best_score',0.0,1799101925647,3,0,'62689a94f1104d17bd33338b716b9253');
-INSERT INTO "latest_metrics" VALUES('trials',3.0,1799101925647,0,0,'62689a94f1104d17bd33338b716b9253');
-INSERT INTO "latest_metrics" VALUES('corrected_score',0.0,1799101925647,0,0,'62689a94f1104d17bd33338b716b9253');
-INSERT INTO "latest_metrics" VALUES('score',1.33333333333333331482e-01,1799101926053,0,0,'b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "latest_metrics" VALUES('axis/intent',0.0,1799101926053,0,0,'b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "latest_metrics" VALUES('axis/team',6.66666666666666629659e-01,1799101926053,0,0,'b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799101926053,0,0,'b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799101926053,0,0,'b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "latest_metrics" VALUES('score_high',4.36843515316630959244e-01,1799101926053,0,0,'b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "latest_metrics" VALUES('rows',3.0,1799101926053,0,0,'b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "latest_metrics" VALUES('errors',0.0,1799101926053,0,0,'b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "latest_metrics" VALUES('latency',6.40864199992089832863e-03,1799101926053,0,0,'b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "latest_metrics" VALUES('calls',0.0,1799101926053,0,0,'b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "latest_metrics" VALUES('tokens',0.0,1799101926053,0,0,'b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "latest_metrics" VALUES('cost',0.0,1799101926053,0,0,'b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "latest_metrics" VALUES('score',1.33333333333333331482e-01,1799101926219,0,0,'bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "latest_metrics" VALUES('axis/intent',0.0,1799101926219,0,0,'bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "latest_metrics" VALUES('axis/team',6.66666666666666629659e-01,1799101926219,0,0,'bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799101926219,0,0,'bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799101926219,0,0,'bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "latest_metrics" VALUES('score_high',4.36843515316630959244e-01,1799101926219,0,0,'bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "latest_metrics" VALUES('rows',3.0,1799101926219,0,0,'bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "latest_metrics" VALUES('errors',0.0,1799101926219,0,0,'bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "latest_metrics" VALUES('latency',9.28709166661671227382e-03,1799101926219,0,0,'bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "latest_metrics" VALUES('calls',0.0,1799101926219,0,0,'bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "latest_metrics" VALUES('tokens',0.0,1799101926219,0,0,'bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "latest_metrics" VALUES('cost',0.0,1799101926219,0,0,'bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "latest_metrics" VALUES('score',1.33333333333333331482e-01,1799101926312,0,0,'b9e7ee72775c42249174b443978239c6');
-INSERT INTO "latest_metrics" VALUES('axis/intent',0.0,1799101926312,0,0,'b9e7ee72775c42249174b443978239c6');
-INSERT INTO "latest_metrics" VALUES('axis/team',6.66666666666666629659e-01,1799101926312,0,0,'b9e7ee72775c42249174b443978239c6');
-INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799101926312,0,0,'b9e7ee72775c42249174b443978239c6');
-INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799101926312,0,0,'b9e7ee72775c42249174b443978239c6');
-INSERT INTO "latest_metrics" VALUES('score_high',4.36843515316630959244e-01,1799101926312,0,0,'b9e7ee72775c42249174b443978239c6');
-INSERT INTO "latest_metrics" VALUES('rows',3.0,1799101926312,0,0,'b9e7ee72775c42249174b443978239c6');
-INSERT INTO "latest_metrics" VALUES('errors',0.0,1799101926312,0,0,'b9e7ee72775c42249174b443978239c6');
-INSERT INTO "latest_metrics" VALUES('latency',6.32736066669773843801e-03,1799101926312,0,0,'b9e7ee72775c42249174b443978239c6');
-INSERT INTO "latest_metrics" VALUES('calls',0.0,1799101926312,0,0,'b9e7ee72775c42249174b443978239c6');
-INSERT INTO "latest_metrics" VALUES('tokens',0.0,1799101926312,0,0,'b9e7ee72775c42249174b443978239c6');
-INSERT INTO "latest_metrics" VALUES('cost',0.0,1799101926312,0,0,'b9e7ee72775c42249174b443978239c6');
-INSERT INTO "latest_metrics" VALUES('score',1.33333333333333331482e-01,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('axis/intent',0.0,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('axis/team',6.66666666666666629659e-01,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('score_high',4.36843515316630959244e-01,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('rows',3.0,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('errors',0.0,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('latency',6.40864199992089832863e-03,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('calls',0.0,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('tokens',0.0,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('cost',0.0,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('trials',3.0,1799101926403,0,0,'1bebeb40923949ad98386d26f5399684');
-INSERT INTO "latest_metrics" VALUES('score',0.0,1799101926660,0,0,'0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799101926660,0,0,'0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799101926660,0,0,'0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "latest_metrics" VALUES('score_high',5.61497031755045505896e-01,1799101926660,0,0,'0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "latest_metrics" VALUES('rows',3.0,1799101926660,0,0,'0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "latest_metrics" VALUES('errors',0.0,1799101926660,0,0,'0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "latest_metrics" VALUES('latency',7.96286966654709792157e-03,1799101926660,0,0,'0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "latest_metrics" VALUES('calls',7.0,1799101926660,0,0,'0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "latest_metrics" VALUES('tokens',1050.0,1799101926660,0,0,'0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "latest_metrics" VALUES('trials',0.0,1799101926660,0,0,'0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "latest_metrics" VALUES('train/score',0.0,1799101926748,0,0,'dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "latest_metrics" VALUES('train/pass_rate',0.0,1799101926748,0,0,'dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "latest_metrics" VALUES('train/score_low',0.0,1799101926748,0,0,'dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "latest_metrics" VALUES('train/score_high',7.93450685622762663662e-01,1799101926748,0,0,'dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "latest_metrics" VALUES('rows',1.0,1799101926748,0,0,'dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "latest_metrics" VALUES('errors',0.0,1799101926748,0,0,'dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "latest_metrics" VALUES('latency',1.6282480000882060267e-03,1799101926748,0,0,'dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "latest_metrics" VALUES('calls',1.0,1799101926748,0,0,'dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "latest_metrics" VALUES('tokens',126.0,1799101926748,0,0,'dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "latest_metrics" VALUES('rows',3.0,1799101926914,0,0,'a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "latest_metrics" VALUES('errors',3.0,1799101926914,0,0,'a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "latest_metrics" VALUES('unscored',3.0,1799101926914,0,0,'a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "latest_metrics" VALUES('latency',1.18116499999511379709e-02,1799101926914,0,0,'a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "latest_metrics" VALUES('calls',3.0,1799101926914,0,0,'a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "latest_metrics" VALUES('tokens',390.0,1799101926914,0,0,'a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "latest_metrics" VALUES('score',9.16666666666666629659e-01,1799101927051,0,0,'776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "latest_metrics" VALUES('pass_rate',9.16666666666666629659e-01,1799101927051,0,0,'776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "latest_metrics" VALUES('score_low',0.646120088858883,1799101927051,0,0,'776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "latest_metrics" VALUES('score_high',9.85134905595082877027e-01,1799101927051,0,0,'776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "latest_metrics" VALUES('rows',12.0,1799101927051,0,0,'776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "latest_metrics" VALUES('errors',1.0,1799101927051,0,0,'776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "latest_metrics" VALUES('latency',6.67746666825526775631e-05,1799101927051,0,0,'776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "latest_metrics" VALUES('calls',0.0,1799101927051,0,0,'776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "latest_metrics" VALUES('tokens',0.0,1799101927051,0,0,'776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "latest_metrics" VALUES('cost',0.0,1799101927051,0,0,'776e546773c84cc08410a61a14b0ad56');
+INSERT INTO "latest_metrics" VALUES('score',0.0,1799105608332,0,0,'f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799105608332,0,0,'f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799105608332,0,0,'f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "latest_metrics" VALUES('score_high',5.61497031755045505896e-01,1799105608332,0,0,'f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "latest_metrics" VALUES('rows',3.0,1799105608332,0,0,'f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "latest_metrics" VALUES('errors',0.0,1799105608332,0,0,'f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "latest_metrics" VALUES('latency',7.02453699977922951802e-03,1799105608332,0,0,'f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "latest_metrics" VALUES('calls',3.0,1799105608332,0,0,'f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "latest_metrics" VALUES('tokens',385.0,1799105608332,0,0,'f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "latest_metrics" VALUES('score',6.66666666666666657414e-02,1799105608380,0,0,'4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "latest_metrics" VALUES('axis/intent',0.0,1799105608380,0,0,'4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "latest_metrics" VALUES('axis/team',3.33333333333333314829e-01,1799105608380,0,0,'4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799105608380,0,0,'4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799105608380,0,0,'4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "latest_metrics" VALUES('score_high',3.7017684864996430738e-01,1799105608380,0,0,'4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "latest_metrics" VALUES('rows',3.0,1799105608380,0,0,'4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "latest_metrics" VALUES('errors',0.0,1799105608380,0,0,'4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "latest_metrics" VALUES('latency',7.02453699977922951802e-03,1799105608380,0,0,'4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "latest_metrics" VALUES('calls',0.0,1799105608380,0,0,'4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "latest_metrics" VALUES('tokens',0.0,1799105608380,0,0,'4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "latest_metrics" VALUES('cost',0.0,1799105608380,0,0,'4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "latest_metrics" VALUES('score',0.0,1799105608447,0,0,'3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799105608447,0,0,'3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799105608447,0,0,'3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "latest_metrics" VALUES('score_high',5.61497031755045505896e-01,1799105608447,0,0,'3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "latest_metrics" VALUES('rows',3.0,1799105608447,0,0,'3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "latest_metrics" VALUES('errors',0.0,1799105608447,0,0,'3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "latest_metrics" VALUES('latency',1.44415400003102445576e-03,1799105608447,0,0,'3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "latest_metrics" VALUES('calls',3.0,1799105608447,0,0,'3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "latest_metrics" VALUES('tokens',390.0,1799105608447,0,0,'3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "latest_metrics" VALUES('score',0.0,1799105608470,0,0,'e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799105608470,0,0,'e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799105608470,0,0,'e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "latest_metrics" VALUES('score_high',5.61497031755045505896e-01,1799105608470,0,0,'e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "latest_metrics" VALUES('rows',3.0,1799105608470,0,0,'e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "latest_metrics" VALUES('errors',0.0,1799105608470,0,0,'e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "latest_metrics" VALUES('latency',3.67320299998633937113e-03,1799105608470,0,0,'e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "latest_metrics" VALUES('calls',3.0,1799105608470,0,0,'e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "latest_metrics" VALUES('tokens',474.0,1799105608470,0,0,'e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "latest_metrics" VALUES('score',0.0,1799105608498,0,0,'131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799105608498,0,0,'131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799105608498,0,0,'131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "latest_metrics" VALUES('score_high',5.61497031755045505896e-01,1799105608498,0,0,'131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "latest_metrics" VALUES('rows',3.0,1799105608498,0,0,'131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "latest_metrics" VALUES('errors',0.0,1799105608498,0,0,'131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "latest_metrics" VALUES('latency',1.41354466632037656381e-03,1799105608498,0,0,'131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "latest_metrics" VALUES('calls',3.0,1799105608498,0,0,'131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "latest_metrics" VALUES('tokens',471.0,1799105608498,0,0,'131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "latest_metrics" VALUES('score',0.0,1799105608554,0,0,'f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799105608554,0,0,'f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799105608554,0,0,'f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "latest_metrics" VALUES('score_high',5.61497031755045505896e-01,1799105608554,0,0,'f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "latest_metrics" VALUES('rows',3.0,1799105608554,0,0,'f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "latest_metrics" VALUES('errors',0.0,1799105608554,0,0,'f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "latest_metrics" VALUES('latency',1.44415400003102445576e-03,1799105608554,0,0,'f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "latest_metrics" VALUES('calls',13.0,1799105608554,0,0,'f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "latest_metrics" VALUES('tokens',1929.0,1799105608554,0,0,'f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "latest_metrics" VALUES('best_score',0.0,1799105608554,3,0,'f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "latest_metrics" VALUES('trials',3.0,1799105608554,0,0,'f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "latest_metrics" VALUES('corrected_score',0.0,1799105608554,0,0,'f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "latest_metrics" VALUES('score',1.33333333333333331482e-01,1799105608603,0,0,'22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "latest_metrics" VALUES('axis/intent',0.0,1799105608603,0,0,'22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "latest_metrics" VALUES('axis/team',6.66666666666666629659e-01,1799105608603,0,0,'22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799105608603,0,0,'22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799105608603,0,0,'22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "latest_metrics" VALUES('score_high',4.36843515316630959244e-01,1799105608603,0,0,'22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "latest_metrics" VALUES('rows',3.0,1799105608603,0,0,'22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "latest_metrics" VALUES('errors',0.0,1799105608603,0,0,'22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "latest_metrics" VALUES('latency',1.44415400003102445576e-03,1799105608603,0,0,'22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "latest_metrics" VALUES('calls',0.0,1799105608603,0,0,'22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "latest_metrics" VALUES('tokens',0.0,1799105608603,0,0,'22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "latest_metrics" VALUES('cost',0.0,1799105608603,0,0,'22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "latest_metrics" VALUES('score',1.33333333333333331482e-01,1799105608639,0,0,'7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "latest_metrics" VALUES('axis/intent',0.0,1799105608639,0,0,'7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "latest_metrics" VALUES('axis/team',6.66666666666666629659e-01,1799105608639,0,0,'7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799105608639,0,0,'7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799105608639,0,0,'7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "latest_metrics" VALUES('score_high',4.36843515316630959244e-01,1799105608639,0,0,'7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "latest_metrics" VALUES('rows',3.0,1799105608639,0,0,'7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "latest_metrics" VALUES('errors',0.0,1799105608639,0,0,'7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "latest_metrics" VALUES('latency',3.67320299998633937113e-03,1799105608639,0,0,'7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "latest_metrics" VALUES('calls',0.0,1799105608639,0,0,'7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "latest_metrics" VALUES('tokens',0.0,1799105608639,0,0,'7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "latest_metrics" VALUES('cost',0.0,1799105608639,0,0,'7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "latest_metrics" VALUES('score',1.33333333333333331482e-01,1799105608663,0,0,'05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "latest_metrics" VALUES('axis/intent',0.0,1799105608663,0,0,'05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "latest_metrics" VALUES('axis/team',6.66666666666666629659e-01,1799105608663,0,0,'05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799105608663,0,0,'05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799105608663,0,0,'05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "latest_metrics" VALUES('score_high',4.36843515316630959244e-01,1799105608663,0,0,'05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "latest_metrics" VALUES('rows',3.0,1799105608663,0,0,'05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "latest_metrics" VALUES('errors',0.0,1799105608663,0,0,'05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "latest_metrics" VALUES('latency',1.41354466632037656381e-03,1799105608663,0,0,'05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "latest_metrics" VALUES('calls',0.0,1799105608663,0,0,'05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "latest_metrics" VALUES('tokens',0.0,1799105608663,0,0,'05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "latest_metrics" VALUES('cost',0.0,1799105608663,0,0,'05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "latest_metrics" VALUES('score',1.33333333333333331482e-01,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('axis/intent',0.0,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('axis/team',6.66666666666666629659e-01,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('score_high',4.36843515316630959244e-01,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('rows',3.0,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('errors',0.0,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('latency',1.44415400003102445576e-03,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('calls',0.0,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('tokens',0.0,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('cost',0.0,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('trials',3.0,1799105608682,0,0,'37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "latest_metrics" VALUES('score',0.0,1799105608766,0,0,'45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "latest_metrics" VALUES('pass_rate',0.0,1799105608766,0,0,'45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "latest_metrics" VALUES('score_low',0.0,1799105608766,0,0,'45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "latest_metrics" VALUES('score_high',5.61497031755045505896e-01,1799105608766,0,0,'45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "latest_metrics" VALUES('rows',3.0,1799105608766,0,0,'45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "latest_metrics" VALUES('errors',0.0,1799105608766,0,0,'45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "latest_metrics" VALUES('latency',1.8166126662132835428e-03,1799105608766,0,0,'45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "latest_metrics" VALUES('calls',7.0,1799105608766,0,0,'45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "latest_metrics" VALUES('tokens',1050.0,1799105608766,0,0,'45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "latest_metrics" VALUES('trials',0.0,1799105608766,0,0,'45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "latest_metrics" VALUES('train/score',0.0,1799105608818,0,0,'87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "latest_metrics" VALUES('train/pass_rate',0.0,1799105608818,0,0,'87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "latest_metrics" VALUES('train/score_low',0.0,1799105608818,0,0,'87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "latest_metrics" VALUES('train/score_high',7.93450685622762663662e-01,1799105608818,0,0,'87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "latest_metrics" VALUES('rows',1.0,1799105608818,0,0,'87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "latest_metrics" VALUES('errors',0.0,1799105608818,0,0,'87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "latest_metrics" VALUES('latency',3.53922800059081055223e-03,1799105608818,0,0,'87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "latest_metrics" VALUES('calls',1.0,1799105608818,0,0,'87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "latest_metrics" VALUES('tokens',126.0,1799105608818,0,0,'87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "latest_metrics" VALUES('rows',3.0,1799105608922,0,0,'8a53b64d588149549618bde818f00a78');
+INSERT INTO "latest_metrics" VALUES('errors',3.0,1799105608922,0,0,'8a53b64d588149549618bde818f00a78');
+INSERT INTO "latest_metrics" VALUES('unscored',3.0,1799105608922,0,0,'8a53b64d588149549618bde818f00a78');
+INSERT INTO "latest_metrics" VALUES('latency',6.37674266666484346882e-03,1799105608922,0,0,'8a53b64d588149549618bde818f00a78');
+INSERT INTO "latest_metrics" VALUES('calls',3.0,1799105608922,0,0,'8a53b64d588149549618bde818f00a78');
+INSERT INTO "latest_metrics" VALUES('tokens',390.0,1799105608922,0,0,'8a53b64d588149549618bde818f00a78');
+INSERT INTO "latest_metrics" VALUES('score',9.16666666666666629659e-01,1799105608978,0,0,'dff22947b1f74a15a06d296d90750749');
+INSERT INTO "latest_metrics" VALUES('pass_rate',9.16666666666666629659e-01,1799105608978,0,0,'dff22947b1f74a15a06d296d90750749');
+INSERT INTO "latest_metrics" VALUES('score_low',0.646120088858883,1799105608978,0,0,'dff22947b1f74a15a06d296d90750749');
+INSERT INTO "latest_metrics" VALUES('score_high',9.85134905595082877027e-01,1799105608978,0,0,'dff22947b1f74a15a06d296d90750749');
+INSERT INTO "latest_metrics" VALUES('rows',12.0,1799105608978,0,0,'dff22947b1f74a15a06d296d90750749');
+INSERT INTO "latest_metrics" VALUES('errors',1.0,1799105608978,0,0,'dff22947b1f74a15a06d296d90750749');
+INSERT INTO "latest_metrics" VALUES('latency',4.91750834044069051742e-05,1799105608978,0,0,'dff22947b1f74a15a06d296d90750749');
+INSERT INTO "latest_metrics" VALUES('calls',0.0,1799105608978,0,0,'dff22947b1f74a15a06d296d90750749');
+INSERT INTO "latest_metrics" VALUES('tokens',0.0,1799105608978,0,0,'dff22947b1f74a15a06d296d90750749');
+INSERT INTO "latest_metrics" VALUES('cost',0.0,1799105608978,0,0,'dff22947b1f74a15a06d296d90750749');
 CREATE TABLE logged_model_metrics (
 	model_id VARCHAR(36) NOT NULL, 
 	metric_name VARCHAR(500) NOT NULL, 
@@ -614,152 +613,152 @@ CREATE TABLE "metrics" (
 	FOREIGN KEY(run_uuid) REFERENCES runs (run_uuid), 
 	CHECK (is_nan IN (0, 1))
 );
-INSERT INTO "metrics" VALUES('score',0.0,1799101924771,'7b74eb5ac3c646a2bea53a71bc51ea0c',0,0);
-INSERT INTO "metrics" VALUES('pass_rate',0.0,1799101924771,'7b74eb5ac3c646a2bea53a71bc51ea0c',0,0);
-INSERT INTO "metrics" VALUES('score_low',0.0,1799101924771,'7b74eb5ac3c646a2bea53a71bc51ea0c',0,0);
-INSERT INTO "metrics" VALUES('score_high',5.61497031755045505896e-01,1799101924771,'7b74eb5ac3c646a2bea53a71bc51ea0c',0,0);
-INSERT INTO "metrics" VALUES('rows',3.0,1799101924771,'7b74eb5ac3c646a2bea53a71bc51ea0c',0,0);
-INSERT INTO "metrics" VALUES('errors',0.0,1799101924771,'7b74eb5ac3c646a2bea53a71bc51ea0c',0,0);
-INSERT INTO "metrics" VALUES('latency',2.28256013333520968444e-02,1799101924771,'7b74eb5ac3c646a2bea53a71bc51ea0c',0,0);
-INSERT INTO "metrics" VALUES('calls',3.0,1799101924771,'7b74eb5ac3c646a2bea53a71bc51ea0c',0,0);
-INSERT INTO "metrics" VALUES('tokens',385.0,1799101924771,'7b74eb5ac3c646a2bea53a71bc51ea0c',0,0);
-INSERT INTO "metrics" VALUES('score',6.66666666666666657414e-02,1799101924919,'ac43930a8aaf4bc6a594942f11dce2c2',0,0);
-INSERT INTO "metrics" VALUES('axis/intent',0.0,1799101924919,'ac43930a8aaf4bc6a594942f11dce2c2',0,0);
-INSERT INTO "metrics" VALUES('axis/team',3.33333333333333314829e-01,1799101924919,'ac43930a8aaf4bc6a594942f11dce2c2',0,0);
-INSERT INTO "metrics" VALUES('pass_rate',0.0,1799101924919,'ac43930a8aaf4bc6a594942f11dce2c2',0,0);
-INSERT INTO "metrics" VALUES('score_low',0.0,1799101924919,'ac43930a8aaf4bc6a594942f11dce2c2',0,0);
-INSERT INTO "metrics" VALUES('score_high',3.7017684864996430738e-01,1799101924919,'ac43930a8aaf4bc6a594942f11dce2c2',0,0);
-INSERT INTO "metrics" VALUES('rows',3.0,1799101924919,'ac43930a8aaf4bc6a594942f11dce2c2',0,0);
-INSERT INTO "metrics" VALUES('errors',0.0,1799101924919,'ac43930a8aaf4bc6a594942f11dce2c2',0,0);
-INSERT INTO "metrics" VALUES('latency',2.28256013333520968444e-02,1799101924919,'ac43930a8aaf4bc6a594942f11dce2c2',0,0);
-INSERT INTO "metrics" VALUES('calls',0.0,1799101924919,'ac43930a8aaf4bc6a594942f11dce2c2',0,0);
-INSERT INTO "metrics" VALUES('tokens',0.0,1799101924919,'ac43930a8aaf4bc6a594942f11dce2c2',0,0);
-INSERT INTO "metrics" VALUES('cost',0.0,1799101924919,'ac43930a8aaf4bc6a594942f11dce2c2',0,0);
-INSERT INTO "metrics" VALUES('score',0.0,1799101925426,'31ff149f94ae438a89700ad7be060d19',0,0);
-INSERT INTO "metrics" VALUES('pass_rate',0.0,1799101925426,'31ff149f94ae438a89700ad7be060d19',0,0);
-INSERT INTO "metrics" VALUES('score_low',0.0,1799101925426,'31ff149f94ae438a89700ad7be060d19',0,0);
-INSERT INTO "metrics" VALUES('score_high',5.61497031755045505896e-01,1799101925426,'31ff149f94ae438a89700ad7be060d19',0,0);
-INSERT INTO "metrics" VALUES('rows',3.0,1799101925426,'31ff149f94ae438a89700ad7be060d19',0,0);
-INSERT INTO "metrics" VALUES('errors',0.0,1799101925426,'31ff149f94ae438a89700ad7be060d19',0,0);
-INSERT INTO "metrics" VALUES('latency',6.40864199992089832863e-03,1799101925426,'31ff149f94ae438a89700ad7be060d19',0,0);
-INSERT INTO "metrics" VALUES('calls',3.0,1799101925426,'31ff149f94ae438a89700ad7be060d19',0,0);
-INSERT INTO "metrics" VALUES('tokens',390.0,1799101925426,'31ff149f94ae438a89700ad7be060d19',0,0);
-INSERT INTO "metrics" VALUES('score',0.0,1799101925470,'4f5bc604101040819925cb0531d71295',0,0);
-INSERT INTO "metrics" VALUES('pass_rate',0.0,1799101925470,'4f5bc604101040819925cb0531d71295',0,0);
-INSERT INTO "metrics" VALUES('score_low',0.0,1799101925470,'4f5bc604101040819925cb0531d71295',0,0);
-INSERT INTO "metrics" VALUES('score_high',5.61497031755045505896e-01,1799101925470,'4f5bc604101040819925cb0531d71295',0,0);
-INSERT INTO "metrics" VALUES('rows',3.0,1799101925470,'4f5bc604101040819925cb0531d71295',0,0);
-INSERT INTO "metrics" VALUES('errors',0.0,1799101925470,'4f5bc604101040819925cb0531d71295',0,0);
-INSERT INTO "metrics" VALUES('latency',9.28709166661671227382e-03,1799101925470,'4f5bc604101040819925cb0531d71295',0,0);
-INSERT INTO "metrics" VALUES('calls',3.0,1799101925470,'4f5bc604101040819925cb0531d71295',0,0);
-INSERT INTO "metrics" VALUES('tokens',474.0,1799101925470,'4f5bc604101040819925cb0531d71295',0,0);
-INSERT INTO "metrics" VALUES('score',0.0,1799101925528,'a793653336ec4784a05e39731043b030',0,0);
-INSERT INTO "metrics" VALUES('pass_rate',0.0,1799101925528,'a793653336ec4784a05e39731043b030',0,0);
-INSERT INTO "metrics" VALUES('score_low',0.0,1799101925528,'a793653336ec4784a05e39731043b030',0,0);
-INSERT INTO "metrics" VALUES('score_high',5.61497031755045505896e-01,1799101925528,'a793653336ec4784a05e39731043b030',0,0);
-INSERT INTO "metrics" VALUES('rows',3.0,1799101925528,'a793653336ec4784a05e39731043b030',0,0);
-INSERT INTO "metrics" VALUES('errors',0.0,1799101925528,'a793653336ec4784a05e39731043b030',0,0);
-INSERT INTO "metrics" VALUES('latency',6.32736066669773843801e-03,1799101925528,'a793653336ec4784a05e39731043b030',0,0);
-INSERT INTO "metrics" VALUES('calls',3.0,1799101925528,'a793653336ec4784a05e39731043b030',0,0);
-INSERT INTO "metrics" VALUES('tokens',471.0,1799101925528,'a793653336ec4784a05e39731043b030',0,0);
-INSERT INTO "metrics" VALUES('score',0.0,1799101925647,'62689a94f1104d17bd33338b716b9253',0,0);
-INSERT INTO "metrics" VALUES('pass_rate',0.0,1799101925647,'62689a94f1104d17bd33338b716b9253',0,0);
-INSERT INTO "metrics" VALUES('score_low',0.0,1799101925647,'62689a94f1104d17bd33338b716b9253',0,0);
-INSERT INTO "metrics" VALUES('score_high',5.61497031755045505896e-01,1799101925647,'62689a94f1104d17bd33338b716b9253',0,0);
-INSERT INTO "metrics" VALUES('rows',3.0,1799101925647,'62689a94f1104d17bd33338b716b9253',0,0);
-INSERT INTO "metrics" VALUES('errors',0.0,1799101925647,'62689a94f1104d17bd33338b716b9253',0,0);
-INSERT INTO "metrics" VALUES('latency',6.40864199992089832863e-03,1799101925647,'62689a94f1104d17bd33338b716b9253',0,0);
-INSERT INTO "metrics" VALUES('calls',13.0,1799101925647,'62689a94f1104d17bd33338b716b9253',0,0);
-INSERT INTO "metrics" VALUES('tokens',1929.0,1799101925647,'62689a94f1104d17bd33338b716b9253',0,0);
-INSERT INTO "metrics" VALUES('best_score',0.0,1799101925647,'62689a94f1104d17bd33338b716b9253',1,0);
-INSERT INTO "metrics" VALUES('best_score',0.0,1799101925647,'62689a94f1104d17bd33338b716b9253',2,0);
-INSERT INTO "metrics" VALUES('best_score',0.0,1799101925647,'62689a94f1104d17bd33338b716b9253',3,0);
-INSERT INTO "metrics" VALUES('trials',3.0,1799101925647,'62689a94f1104d17bd33338b716b9253',0,0);
-INSERT INTO "metrics" VALUES('corrected_score',0.0,1799101925647,'62689a94f1104d17bd33338b716b9253',0,0);
-INSERT INTO "metrics" VALUES('score',1.33333333333333331482e-01,1799101926053,'b972882f9af846aa9452442d27aa3c4a',0,0);
-INSERT INTO "metrics" VALUES('axis/intent',0.0,1799101926053,'b972882f9af846aa9452442d27aa3c4a',0,0);
-INSERT INTO "metrics" VALUES('axis/team',6.66666666666666629659e-01,1799101926053,'b972882f9af846aa9452442d27aa3c4a',0,0);
-INSERT INTO "metrics" VALUES('pass_rate',0.0,1799101926053,'b972882f9af846aa9452442d27aa3c4a',0,0);
-INSERT INTO "metrics" VALUES('score_low',0.0,1799101926053,'b972882f9af846aa9452442d27aa3c4a',0,0);
-INSERT INTO "metrics" VALUES('score_high',4.36843515316630959244e-01,1799101926053,'b972882f9af846aa9452442d27aa3c4a',0,0);
-INSERT INTO "metrics" VALUES('rows',3.0,1799101926053,'b972882f9af846aa9452442d27aa3c4a',0,0);
-INSERT INTO "metrics" VALUES('errors',0.0,1799101926053,'b972882f9af846aa9452442d27aa3c4a',0,0);
-INSERT INTO "metrics" VALUES('latency',6.40864199992089832863e-03,1799101926053,'b972882f9af846aa9452442d27aa3c4a',0,0);
-INSERT INTO "metrics" VALUES('calls',0.0,1799101926053,'b972882f9af846aa9452442d27aa3c4a',0,0);
-INSERT INTO "metrics" VALUES('tokens',0.0,1799101926053,'b972882f9af846aa9452442d27aa3c4a',0,0);
-INSERT INTO "metrics" VALUES('cost',0.0,1799101926053,'b972882f9af846aa9452442d27aa3c4a',0,0);
-INSERT INTO "metrics" VALUES('score',1.33333333333333331482e-01,1799101926219,'bf368c7aae604e4abbb4410cbd38c95f',0,0);
-INSERT INTO "metrics" VALUES('axis/intent',0.0,1799101926219,'bf368c7aae604e4abbb4410cbd38c95f',0,0);
-INSERT INTO "metrics" VALUES('axis/team',6.66666666666666629659e-01,1799101926219,'bf368c7aae604e4abbb4410cbd38c95f',0,0);
-INSERT INTO "metrics" VALUES('pass_rate',0.0,1799101926219,'bf368c7aae604e4abbb4410cbd38c95f',0,0);
-INSERT INTO "metrics" VALUES('score_low',0.0,1799101926219,'bf368c7aae604e4abbb4410cbd38c95f',0,0);
-INSERT INTO "metrics" VALUES('score_high',4.36843515316630959244e-01,1799101926219,'bf368c7aae604e4abbb4410cbd38c95f',0,0);
-INSERT INTO "metrics" VALUES('rows',3.0,1799101926219,'bf368c7aae604e4abbb4410cbd38c95f',0,0);
-INSERT INTO "metrics" VALUES('errors',0.0,1799101926219,'bf368c7aae604e4abbb4410cbd38c95f',0,0);
-INSERT INTO "metrics" VALUES('latency',9.28709166661671227382e-03,1799101926219,'bf368c7aae604e4abbb4410cbd38c95f',0,0);
-INSERT INTO "metrics" VALUES('calls',0.0,1799101926219,'bf368c7aae604e4abbb4410cbd38c95f',0,0);
-INSERT INTO "metrics" VALUES('tokens',0.0,1799101926219,'bf368c7aae604e4abbb4410cbd38c95f',0,0);
-INSERT INTO "metrics" VALUES('cost',0.0,1799101926219,'bf368c7aae604e4abbb4410cbd38c95f',0,0);
-INSERT INTO "metrics" VALUES('score',1.33333333333333331482e-01,1799101926312,'b9e7ee72775c42249174b443978239c6',0,0);
-INSERT INTO "metrics" VALUES('axis/intent',0.0,1799101926312,'b9e7ee72775c42249174b443978239c6',0,0);
-INSERT INTO "metrics" VALUES('axis/team',6.66666666666666629659e-01,1799101926312,'b9e7ee72775c42249174b443978239c6',0,0);
-INSERT INTO "metrics" VALUES('pass_rate',0.0,1799101926312,'b9e7ee72775c42249174b443978239c6',0,0);
-INSERT INTO "metrics" VALUES('score_low',0.0,1799101926312,'b9e7ee72775c42249174b443978239c6',0,0);
-INSERT INTO "metrics" VALUES('score_high',4.36843515316630959244e-01,1799101926312,'b9e7ee72775c42249174b443978239c6',0,0);
-INSERT INTO "metrics" VALUES('rows',3.0,1799101926312,'b9e7ee72775c42249174b443978239c6',0,0);
-INSERT INTO "metrics" VALUES('errors',0.0,1799101926312,'b9e7ee72775c42249174b443978239c6',0,0);
-INSERT INTO "metrics" VALUES('latency',6.32736066669773843801e-03,1799101926312,'b9e7ee72775c42249174b443978239c6',0,0);
-INSERT INTO "metrics" VALUES('calls',0.0,1799101926312,'b9e7ee72775c42249174b443978239c6',0,0);
-INSERT INTO "metrics" VALUES('tokens',0.0,1799101926312,'b9e7ee72775c42249174b443978239c6',0,0);
-INSERT INTO "metrics" VALUES('cost',0.0,1799101926312,'b9e7ee72775c42249174b443978239c6',0,0);
-INSERT INTO "metrics" VALUES('score',1.33333333333333331482e-01,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('axis/intent',0.0,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('axis/team',6.66666666666666629659e-01,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('pass_rate',0.0,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('score_low',0.0,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('score_high',4.36843515316630959244e-01,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('rows',3.0,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('errors',0.0,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('latency',6.40864199992089832863e-03,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('calls',0.0,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('tokens',0.0,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('cost',0.0,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('trials',3.0,1799101926403,'1bebeb40923949ad98386d26f5399684',0,0);
-INSERT INTO "metrics" VALUES('score',0.0,1799101926660,'0e2a276b355049729c0e2f7925a66cb1',0,0);
-INSERT INTO "metrics" VALUES('pass_rate',0.0,1799101926660,'0e2a276b355049729c0e2f7925a66cb1',0,0);
-INSERT INTO "metrics" VALUES('score_low',0.0,1799101926660,'0e2a276b355049729c0e2f7925a66cb1',0,0);
-INSERT INTO "metrics" VALUES('score_high',5.61497031755045505896e-01,1799101926660,'0e2a276b355049729c0e2f7925a66cb1',0,0);
-INSERT INTO "metrics" VALUES('rows',3.0,1799101926660,'0e2a276b355049729c0e2f7925a66cb1',0,0);
-INSERT INTO "metrics" VALUES('errors',0.0,1799101926660,'0e2a276b355049729c0e2f7925a66cb1',0,0);
-INSERT INTO "metrics" VALUES('latency',7.96286966654709792157e-03,1799101926660,'0e2a276b355049729c0e2f7925a66cb1',0,0);
-INSERT INTO "metrics" VALUES('calls',7.0,1799101926660,'0e2a276b355049729c0e2f7925a66cb1',0,0);
-INSERT INTO "metrics" VALUES('tokens',1050.0,1799101926660,'0e2a276b355049729c0e2f7925a66cb1',0,0);
-INSERT INTO "metrics" VALUES('trials',0.0,1799101926660,'0e2a276b355049729c0e2f7925a66cb1',0,0);
-INSERT INTO "metrics" VALUES('train/score',0.0,1799101926748,'dd56bc39be06483ea0fe3c97d2c53ef3',0,0);
-INSERT INTO "metrics" VALUES('train/pass_rate',0.0,1799101926748,'dd56bc39be06483ea0fe3c97d2c53ef3',0,0);
-INSERT INTO "metrics" VALUES('train/score_low',0.0,1799101926748,'dd56bc39be06483ea0fe3c97d2c53ef3',0,0);
-INSERT INTO "metrics" VALUES('train/score_high',7.93450685622762663662e-01,1799101926748,'dd56bc39be06483ea0fe3c97d2c53ef3',0,0);
-INSERT INTO "metrics" VALUES('rows',1.0,1799101926748,'dd56bc39be06483ea0fe3c97d2c53ef3',0,0);
-INSERT INTO "metrics" VALUES('errors',0.0,1799101926748,'dd56bc39be06483ea0fe3c97d2c53ef3',0,0);
-INSERT INTO "metrics" VALUES('latency',1.6282480000882060267e-03,1799101926748,'dd56bc39be06483ea0fe3c97d2c53ef3',0,0);
-INSERT INTO "metrics" VALUES('calls',1.0,1799101926748,'dd56bc39be06483ea0fe3c97d2c53ef3',0,0);
-INSERT INTO "metrics" VALUES('tokens',126.0,1799101926748,'dd56bc39be06483ea0fe3c97d2c53ef3',0,0);
-INSERT INTO "metrics" VALUES('rows',3.0,1799101926914,'a985beff649c4e5597d7bc2f3d23a630',0,0);
-INSERT INTO "metrics" VALUES('errors',3.0,1799101926914,'a985beff649c4e5597d7bc2f3d23a630',0,0);
-INSERT INTO "metrics" VALUES('unscored',3.0,1799101926914,'a985beff649c4e5597d7bc2f3d23a630',0,0);
-INSERT INTO "metrics" VALUES('latency',1.18116499999511379709e-02,1799101926914,'a985beff649c4e5597d7bc2f3d23a630',0,0);
-INSERT INTO "metrics" VALUES('calls',3.0,1799101926914,'a985beff649c4e5597d7bc2f3d23a630',0,0);
-INSERT INTO "metrics" VALUES('tokens',390.0,1799101926914,'a985beff649c4e5597d7bc2f3d23a630',0,0);
-INSERT INTO "metrics" VALUES('score',9.16666666666666629659e-01,1799101927051,'776e546773c84cc08410a61a14b0ad56',0,0);
-INSERT INTO "metrics" VALUES('pass_rate',9.16666666666666629659e-01,1799101927051,'776e546773c84cc08410a61a14b0ad56',0,0);
-INSERT INTO "metrics" VALUES('score_low',0.646120088858883,1799101927051,'776e546773c84cc08410a61a14b0ad56',0,0);
-INSERT INTO "metrics" VALUES('score_high',9.85134905595082877027e-01,1799101927051,'776e546773c84cc08410a61a14b0ad56',0,0);
-INSERT INTO "metrics" VALUES('rows',12.0,1799101927051,'776e546773c84cc08410a61a14b0ad56',0,0);
-INSERT INTO "metrics" VALUES('errors',1.0,1799101927051,'776e546773c84cc08410a61a14b0ad56',0,0);
-INSERT INTO "metrics" VALUES('latency',6.67746666825526775631e-05,1799101927051,'776e546773c84cc08410a61a14b0ad56',0,0);
-INSERT INTO "metrics" VALUES('calls',0.0,1799101927051,'776e546773c84cc08410a61a14b0ad56',0,0);
-INSERT INTO "metrics" VALUES('tokens',0.0,1799101927051,'776e546773c84cc08410a61a14b0ad56',0,0);
-INSERT INTO "metrics" VALUES('cost',0.0,1799101927051,'776e546773c84cc08410a61a14b0ad56',0,0);
+INSERT INTO "metrics" VALUES('score',0.0,1799105608332,'f6249f7a69dc4952936ffff3378b369e',0,0);
+INSERT INTO "metrics" VALUES('pass_rate',0.0,1799105608332,'f6249f7a69dc4952936ffff3378b369e',0,0);
+INSERT INTO "metrics" VALUES('score_low',0.0,1799105608332,'f6249f7a69dc4952936ffff3378b369e',0,0);
+INSERT INTO "metrics" VALUES('score_high',5.61497031755045505896e-01,1799105608332,'f6249f7a69dc4952936ffff3378b369e',0,0);
+INSERT INTO "metrics" VALUES('rows',3.0,1799105608332,'f6249f7a69dc4952936ffff3378b369e',0,0);
+INSERT INTO "metrics" VALUES('errors',0.0,1799105608332,'f6249f7a69dc4952936ffff3378b369e',0,0);
+INSERT INTO "metrics" VALUES('latency',7.02453699977922951802e-03,1799105608332,'f6249f7a69dc4952936ffff3378b369e',0,0);
+INSERT INTO "metrics" VALUES('calls',3.0,1799105608332,'f6249f7a69dc4952936ffff3378b369e',0,0);
+INSERT INTO "metrics" VALUES('tokens',385.0,1799105608332,'f6249f7a69dc4952936ffff3378b369e',0,0);
+INSERT INTO "metrics" VALUES('score',6.66666666666666657414e-02,1799105608380,'4fa5042a132f4879a8e3cca9a39ce7e3',0,0);
+INSERT INTO "metrics" VALUES('axis/intent',0.0,1799105608380,'4fa5042a132f4879a8e3cca9a39ce7e3',0,0);
+INSERT INTO "metrics" VALUES('axis/team',3.33333333333333314829e-01,1799105608380,'4fa5042a132f4879a8e3cca9a39ce7e3',0,0);
+INSERT INTO "metrics" VALUES('pass_rate',0.0,1799105608380,'4fa5042a132f4879a8e3cca9a39ce7e3',0,0);
+INSERT INTO "metrics" VALUES('score_low',0.0,1799105608380,'4fa5042a132f4879a8e3cca9a39ce7e3',0,0);
+INSERT INTO "metrics" VALUES('score_high',3.7017684864996430738e-01,1799105608380,'4fa5042a132f4879a8e3cca9a39ce7e3',0,0);
+INSERT INTO "metrics" VALUES('rows',3.0,1799105608380,'4fa5042a132f4879a8e3cca9a39ce7e3',0,0);
+INSERT INTO "metrics" VALUES('errors',0.0,1799105608380,'4fa5042a132f4879a8e3cca9a39ce7e3',0,0);
+INSERT INTO "metrics" VALUES('latency',7.02453699977922951802e-03,1799105608380,'4fa5042a132f4879a8e3cca9a39ce7e3',0,0);
+INSERT INTO "metrics" VALUES('calls',0.0,1799105608380,'4fa5042a132f4879a8e3cca9a39ce7e3',0,0);
+INSERT INTO "metrics" VALUES('tokens',0.0,1799105608380,'4fa5042a132f4879a8e3cca9a39ce7e3',0,0);
+INSERT INTO "metrics" VALUES('cost',0.0,1799105608380,'4fa5042a132f4879a8e3cca9a39ce7e3',0,0);
+INSERT INTO "metrics" VALUES('score',0.0,1799105608447,'3d6b7e2e9a994b31b3f17bf2c634e7aa',0,0);
+INSERT INTO "metrics" VALUES('pass_rate',0.0,1799105608447,'3d6b7e2e9a994b31b3f17bf2c634e7aa',0,0);
+INSERT INTO "metrics" VALUES('score_low',0.0,1799105608447,'3d6b7e2e9a994b31b3f17bf2c634e7aa',0,0);
+INSERT INTO "metrics" VALUES('score_high',5.61497031755045505896e-01,1799105608447,'3d6b7e2e9a994b31b3f17bf2c634e7aa',0,0);
+INSERT INTO "metrics" VALUES('rows',3.0,1799105608447,'3d6b7e2e9a994b31b3f17bf2c634e7aa',0,0);
+INSERT INTO "metrics" VALUES('errors',0.0,1799105608447,'3d6b7e2e9a994b31b3f17bf2c634e7aa',0,0);
+INSERT INTO "metrics" VALUES('latency',1.44415400003102445576e-03,1799105608447,'3d6b7e2e9a994b31b3f17bf2c634e7aa',0,0);
+INSERT INTO "metrics" VALUES('calls',3.0,1799105608447,'3d6b7e2e9a994b31b3f17bf2c634e7aa',0,0);
+INSERT INTO "metrics" VALUES('tokens',390.0,1799105608447,'3d6b7e2e9a994b31b3f17bf2c634e7aa',0,0);
+INSERT INTO "metrics" VALUES('score',0.0,1799105608470,'e738c429cb314b2dae4b1bab5c82d64b',0,0);
+INSERT INTO "metrics" VALUES('pass_rate',0.0,1799105608470,'e738c429cb314b2dae4b1bab5c82d64b',0,0);
+INSERT INTO "metrics" VALUES('score_low',0.0,1799105608470,'e738c429cb314b2dae4b1bab5c82d64b',0,0);
+INSERT INTO "metrics" VALUES('score_high',5.61497031755045505896e-01,1799105608470,'e738c429cb314b2dae4b1bab5c82d64b',0,0);
+INSERT INTO "metrics" VALUES('rows',3.0,1799105608470,'e738c429cb314b2dae4b1bab5c82d64b',0,0);
+INSERT INTO "metrics" VALUES('errors',0.0,1799105608470,'e738c429cb314b2dae4b1bab5c82d64b',0,0);
+INSERT INTO "metrics" VALUES('latency',3.67320299998633937113e-03,1799105608470,'e738c429cb314b2dae4b1bab5c82d64b',0,0);
+INSERT INTO "metrics" VALUES('calls',3.0,1799105608470,'e738c429cb314b2dae4b1bab5c82d64b',0,0);
+INSERT INTO "metrics" VALUES('tokens',474.0,1799105608470,'e738c429cb314b2dae4b1bab5c82d64b',0,0);
+INSERT INTO "metrics" VALUES('score',0.0,1799105608498,'131e9793254f4d90abbcde8f9b4bd203',0,0);
+INSERT INTO "metrics" VALUES('pass_rate',0.0,1799105608498,'131e9793254f4d90abbcde8f9b4bd203',0,0);
+INSERT INTO "metrics" VALUES('score_low',0.0,1799105608498,'131e9793254f4d90abbcde8f9b4bd203',0,0);
+INSERT INTO "metrics" VALUES('score_high',5.61497031755045505896e-01,1799105608498,'131e9793254f4d90abbcde8f9b4bd203',0,0);
+INSERT INTO "metrics" VALUES('rows',3.0,1799105608498,'131e9793254f4d90abbcde8f9b4bd203',0,0);
+INSERT INTO "metrics" VALUES('errors',0.0,1799105608498,'131e9793254f4d90abbcde8f9b4bd203',0,0);
+INSERT INTO "metrics" VALUES('latency',1.41354466632037656381e-03,1799105608498,'131e9793254f4d90abbcde8f9b4bd203',0,0);
+INSERT INTO "metrics" VALUES('calls',3.0,1799105608498,'131e9793254f4d90abbcde8f9b4bd203',0,0);
+INSERT INTO "metrics" VALUES('tokens',471.0,1799105608498,'131e9793254f4d90abbcde8f9b4bd203',0,0);
+INSERT INTO "metrics" VALUES('score',0.0,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',0,0);
+INSERT INTO "metrics" VALUES('pass_rate',0.0,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',0,0);
+INSERT INTO "metrics" VALUES('score_low',0.0,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',0,0);
+INSERT INTO "metrics" VALUES('score_high',5.61497031755045505896e-01,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',0,0);
+INSERT INTO "metrics" VALUES('rows',3.0,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',0,0);
+INSERT INTO "metrics" VALUES('errors',0.0,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',0,0);
+INSERT INTO "metrics" VALUES('latency',1.44415400003102445576e-03,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',0,0);
+INSERT INTO "metrics" VALUES('calls',13.0,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',0,0);
+INSERT INTO "metrics" VALUES('tokens',1929.0,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',0,0);
+INSERT INTO "metrics" VALUES('best_score',0.0,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',1,0);
+INSERT INTO "metrics" VALUES('best_score',0.0,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',2,0);
+INSERT INTO "metrics" VALUES('best_score',0.0,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',3,0);
+INSERT INTO "metrics" VALUES('trials',3.0,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',0,0);
+INSERT INTO "metrics" VALUES('corrected_score',0.0,1799105608554,'f4c788c812e2422b874edb6c0dbb7933',0,0);
+INSERT INTO "metrics" VALUES('score',1.33333333333333331482e-01,1799105608603,'22498b5e19f540648a2fe0a4ba9b9728',0,0);
+INSERT INTO "metrics" VALUES('axis/intent',0.0,1799105608603,'22498b5e19f540648a2fe0a4ba9b9728',0,0);
+INSERT INTO "metrics" VALUES('axis/team',6.66666666666666629659e-01,1799105608603,'22498b5e19f540648a2fe0a4ba9b9728',0,0);
+INSERT INTO "metrics" VALUES('pass_rate',0.0,1799105608603,'22498b5e19f540648a2fe0a4ba9b9728',0,0);
+INSERT INTO "metrics" VALUES('score_low',0.0,1799105608603,'22498b5e19f540648a2fe0a4ba9b9728',0,0);
+INSERT INTO "metrics" VALUES('score_high',4.36843515316630959244e-01,1799105608603,'22498b5e19f540648a2fe0a4ba9b9728',0,0);
+INSERT INTO "metrics" VALUES('rows',3.0,1799105608603,'22498b5e19f540648a2fe0a4ba9b9728',0,0);
+INSERT INTO "metrics" VALUES('errors',0.0,1799105608603,'22498b5e19f540648a2fe0a4ba9b9728',0,0);
+INSERT INTO "metrics" VALUES('latency',1.44415400003102445576e-03,1799105608603,'22498b5e19f540648a2fe0a4ba9b9728',0,0);
+INSERT INTO "metrics" VALUES('calls',0.0,1799105608603,'22498b5e19f540648a2fe0a4ba9b9728',0,0);
+INSERT INTO "metrics" VALUES('tokens',0.0,1799105608603,'22498b5e19f540648a2fe0a4ba9b9728',0,0);
+INSERT INTO "metrics" VALUES('cost',0.0,1799105608603,'22498b5e19f540648a2fe0a4ba9b9728',0,0);
+INSERT INTO "metrics" VALUES('score',1.33333333333333331482e-01,1799105608639,'7eca1dc8ab75438e9ac24284ae8bfa73',0,0);
+INSERT INTO "metrics" VALUES('axis/intent',0.0,1799105608639,'7eca1dc8ab75438e9ac24284ae8bfa73',0,0);
+INSERT INTO "metrics" VALUES('axis/team',6.66666666666666629659e-01,1799105608639,'7eca1dc8ab75438e9ac24284ae8bfa73',0,0);
+INSERT INTO "metrics" VALUES('pass_rate',0.0,1799105608639,'7eca1dc8ab75438e9ac24284ae8bfa73',0,0);
+INSERT INTO "metrics" VALUES('score_low',0.0,1799105608639,'7eca1dc8ab75438e9ac24284ae8bfa73',0,0);
+INSERT INTO "metrics" VALUES('score_high',4.36843515316630959244e-01,1799105608639,'7eca1dc8ab75438e9ac24284ae8bfa73',0,0);
+INSERT INTO "metrics" VALUES('rows',3.0,1799105608639,'7eca1dc8ab75438e9ac24284ae8bfa73',0,0);
+INSERT INTO "metrics" VALUES('errors',0.0,1799105608639,'7eca1dc8ab75438e9ac24284ae8bfa73',0,0);
+INSERT INTO "metrics" VALUES('latency',3.67320299998633937113e-03,1799105608639,'7eca1dc8ab75438e9ac24284ae8bfa73',0,0);
+INSERT INTO "metrics" VALUES('calls',0.0,1799105608639,'7eca1dc8ab75438e9ac24284ae8bfa73',0,0);
+INSERT INTO "metrics" VALUES('tokens',0.0,1799105608639,'7eca1dc8ab75438e9ac24284ae8bfa73',0,0);
+INSERT INTO "metrics" VALUES('cost',0.0,1799105608639,'7eca1dc8ab75438e9ac24284ae8bfa73',0,0);
+INSERT INTO "metrics" VALUES('score',1.33333333333333331482e-01,1799105608663,'05bceb80a62e4b5aade58ff4f183d857',0,0);
+INSERT INTO "metrics" VALUES('axis/intent',0.0,1799105608663,'05bceb80a62e4b5aade58ff4f183d857',0,0);
+INSERT INTO "metrics" VALUES('axis/team',6.66666666666666629659e-01,1799105608663,'05bceb80a62e4b5aade58ff4f183d857',0,0);
+INSERT INTO "metrics" VALUES('pass_rate',0.0,1799105608663,'05bceb80a62e4b5aade58ff4f183d857',0,0);
+INSERT INTO "metrics" VALUES('score_low',0.0,1799105608663,'05bceb80a62e4b5aade58ff4f183d857',0,0);
+INSERT INTO "metrics" VALUES('score_high',4.36843515316630959244e-01,1799105608663,'05bceb80a62e4b5aade58ff4f183d857',0,0);
+INSERT INTO "metrics" VALUES('rows',3.0,1799105608663,'05bceb80a62e4b5aade58ff4f183d857',0,0);
+INSERT INTO "metrics" VALUES('errors',0.0,1799105608663,'05bceb80a62e4b5aade58ff4f183d857',0,0);
+INSERT INTO "metrics" VALUES('latency',1.41354466632037656381e-03,1799105608663,'05bceb80a62e4b5aade58ff4f183d857',0,0);
+INSERT INTO "metrics" VALUES('calls',0.0,1799105608663,'05bceb80a62e4b5aade58ff4f183d857',0,0);
+INSERT INTO "metrics" VALUES('tokens',0.0,1799105608663,'05bceb80a62e4b5aade58ff4f183d857',0,0);
+INSERT INTO "metrics" VALUES('cost',0.0,1799105608663,'05bceb80a62e4b5aade58ff4f183d857',0,0);
+INSERT INTO "metrics" VALUES('score',1.33333333333333331482e-01,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('axis/intent',0.0,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('axis/team',6.66666666666666629659e-01,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('pass_rate',0.0,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('score_low',0.0,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('score_high',4.36843515316630959244e-01,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('rows',3.0,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('errors',0.0,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('latency',1.44415400003102445576e-03,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('calls',0.0,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('tokens',0.0,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('cost',0.0,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('trials',3.0,1799105608682,'37f5f1a981a1400fbe70e5653bf55c2e',0,0);
+INSERT INTO "metrics" VALUES('score',0.0,1799105608766,'45a3e1168e9643f581a0fa95d726e215',0,0);
+INSERT INTO "metrics" VALUES('pass_rate',0.0,1799105608766,'45a3e1168e9643f581a0fa95d726e215',0,0);
+INSERT INTO "metrics" VALUES('score_low',0.0,1799105608766,'45a3e1168e9643f581a0fa95d726e215',0,0);
+INSERT INTO "metrics" VALUES('score_high',5.61497031755045505896e-01,1799105608766,'45a3e1168e9643f581a0fa95d726e215',0,0);
+INSERT INTO "metrics" VALUES('rows',3.0,1799105608766,'45a3e1168e9643f581a0fa95d726e215',0,0);
+INSERT INTO "metrics" VALUES('errors',0.0,1799105608766,'45a3e1168e9643f581a0fa95d726e215',0,0);
+INSERT INTO "metrics" VALUES('latency',1.8166126662132835428e-03,1799105608766,'45a3e1168e9643f581a0fa95d726e215',0,0);
+INSERT INTO "metrics" VALUES('calls',7.0,1799105608766,'45a3e1168e9643f581a0fa95d726e215',0,0);
+INSERT INTO "metrics" VALUES('tokens',1050.0,1799105608766,'45a3e1168e9643f581a0fa95d726e215',0,0);
+INSERT INTO "metrics" VALUES('trials',0.0,1799105608766,'45a3e1168e9643f581a0fa95d726e215',0,0);
+INSERT INTO "metrics" VALUES('train/score',0.0,1799105608818,'87fd457db0af4cbcb51ff74a38e2e029',0,0);
+INSERT INTO "metrics" VALUES('train/pass_rate',0.0,1799105608818,'87fd457db0af4cbcb51ff74a38e2e029',0,0);
+INSERT INTO "metrics" VALUES('train/score_low',0.0,1799105608818,'87fd457db0af4cbcb51ff74a38e2e029',0,0);
+INSERT INTO "metrics" VALUES('train/score_high',7.93450685622762663662e-01,1799105608818,'87fd457db0af4cbcb51ff74a38e2e029',0,0);
+INSERT INTO "metrics" VALUES('rows',1.0,1799105608818,'87fd457db0af4cbcb51ff74a38e2e029',0,0);
+INSERT INTO "metrics" VALUES('errors',0.0,1799105608818,'87fd457db0af4cbcb51ff74a38e2e029',0,0);
+INSERT INTO "metrics" VALUES('latency',3.53922800059081055223e-03,1799105608818,'87fd457db0af4cbcb51ff74a38e2e029',0,0);
+INSERT INTO "metrics" VALUES('calls',1.0,1799105608818,'87fd457db0af4cbcb51ff74a38e2e029',0,0);
+INSERT INTO "metrics" VALUES('tokens',126.0,1799105608818,'87fd457db0af4cbcb51ff74a38e2e029',0,0);
+INSERT INTO "metrics" VALUES('rows',3.0,1799105608922,'8a53b64d588149549618bde818f00a78',0,0);
+INSERT INTO "metrics" VALUES('errors',3.0,1799105608922,'8a53b64d588149549618bde818f00a78',0,0);
+INSERT INTO "metrics" VALUES('unscored',3.0,1799105608922,'8a53b64d588149549618bde818f00a78',0,0);
+INSERT INTO "metrics" VALUES('latency',6.37674266666484346882e-03,1799105608922,'8a53b64d588149549618bde818f00a78',0,0);
+INSERT INTO "metrics" VALUES('calls',3.0,1799105608922,'8a53b64d588149549618bde818f00a78',0,0);
+INSERT INTO "metrics" VALUES('tokens',390.0,1799105608922,'8a53b64d588149549618bde818f00a78',0,0);
+INSERT INTO "metrics" VALUES('score',9.16666666666666629659e-01,1799105608978,'dff22947b1f74a15a06d296d90750749',0,0);
+INSERT INTO "metrics" VALUES('pass_rate',9.16666666666666629659e-01,1799105608978,'dff22947b1f74a15a06d296d90750749',0,0);
+INSERT INTO "metrics" VALUES('score_low',0.646120088858883,1799105608978,'dff22947b1f74a15a06d296d90750749',0,0);
+INSERT INTO "metrics" VALUES('score_high',9.85134905595082877027e-01,1799105608978,'dff22947b1f74a15a06d296d90750749',0,0);
+INSERT INTO "metrics" VALUES('rows',12.0,1799105608978,'dff22947b1f74a15a06d296d90750749',0,0);
+INSERT INTO "metrics" VALUES('errors',1.0,1799105608978,'dff22947b1f74a15a06d296d90750749',0,0);
+INSERT INTO "metrics" VALUES('latency',4.91750834044069051742e-05,1799105608978,'dff22947b1f74a15a06d296d90750749',0,0);
+INSERT INTO "metrics" VALUES('calls',0.0,1799105608978,'dff22947b1f74a15a06d296d90750749',0,0);
+INSERT INTO "metrics" VALUES('tokens',0.0,1799105608978,'dff22947b1f74a15a06d296d90750749',0,0);
+INSERT INTO "metrics" VALUES('cost',0.0,1799105608978,'dff22947b1f74a15a06d296d90750749',0,0);
 CREATE TABLE "model_definitions" (
 	model_definition_id VARCHAR(36) NOT NULL, 
 	name VARCHAR(255) NOT NULL, 
@@ -819,189 +818,189 @@ CREATE TABLE "params" (
 	CONSTRAINT param_pk PRIMARY KEY ("key", run_uuid), 
 	FOREIGN KEY(run_uuid) REFERENCES runs (run_uuid)
 );
-INSERT INTO "params" VALUES('root','yes','0695e8e1a2de4bd394f142337cdc4f45');
-INSERT INTO "params" VALUES('000','{"type": "Opening", "experiment": "2", "id": "21f25dac45ba4e64", "time": 1799101923.741369, "user": "fixture", "name": "tickets", "created": 1799101923738}','0695e8e1a2de4bd394f142337cdc4f45');
-INSERT INTO "params" VALUES('001','{"type": "RowSet", "experiment": "2", "id": "1d164f991b904fd7", "time": 1799101923.8062754, "user": "fixture", "hash": "f8959e8f4993381504c88a6a4f50d90bb699f302627cd222079cd97a593bbbb7", "size": 2, "inputs": ["text"], "key": ["text"], "match": "folded", "rows": "3c92697fce24c8c091c411f5f87852a2", "index": "231dcc1d50b2c4cd13bfe829d3f66051"}','0695e8e1a2de4bd394f142337cdc4f45');
-INSERT INTO "params" VALUES('002','{"type": "DatasetVersion", "experiment": "2", "id": "9ac83df8b2504d0c", "time": 1799101923.8162344, "user": "fixture", "name": "mistake", "version": 1, "hash": "08f1bb5f0e0aa3a8bca7d8a1069d56551f6ea739ddbf0ea4c93a7ce167b3c235", "splits": {"train": "1d164f991b904fd7"}, "inputs": ["text"], "key": ["text"], "match": "folded", "group_by": null, "groups": {}, "near_threshold": 0.8, "near": "96ef6e28d5aa3ede8c7c914c2f78848b"}','0695e8e1a2de4bd394f142337cdc4f45');
-INSERT INTO "params" VALUES('003','{"type": "Retirement", "experiment": "2", "id": "549ab5d7f1744d98", "time": 1799101923.8261042, "user": "fixture", "name": "mistake", "versions": [1], "reason": "The wrong file."}','0695e8e1a2de4bd394f142337cdc4f45');
-INSERT INTO "params" VALUES('004','{"type": "RowSet", "experiment": "2", "id": "31f88289da1c480e", "time": 1799101923.8393216, "user": "fixture", "hash": "334ea7cff56a14a32369f698e1d980c2de44b4ee32216454d864a447d9b16cd6", "size": 4, "inputs": ["text"], "key": ["text"], "match": "folded", "rows": "9f0b7dd2a7f5c0096b0a908416060db4", "index": "5abc01b9cf06adf699f919f7e12a0849"}','0695e8e1a2de4bd394f142337cdc4f45');
-INSERT INTO "params" VALUES('005','{"type": "RowSet", "experiment": "2", "id": "0040d29a9a714a60", "time": 1799101923.8507795, "user": "fixture", "hash": "06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c", "size": 3, "inputs": ["text"], "key": ["text"], "match": "folded", "rows": "d0ba6bc6c9af393bc53edab3f43126db", "index": "0d9d09eb28a86c66fc2387173c096247"}','0695e8e1a2de4bd394f142337cdc4f45');
-INSERT INTO "params" VALUES('006','{"type": "RowSet", "experiment": "2", "id": "9d5de9af64ca46d0", "time": 1799101923.8627958, "user": "fixture", "hash": "1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7", "size": 3, "inputs": ["text"], "key": ["text"], "match": "folded", "rows": "4ff4dccb2d9cc5716f7220b87fb7ad99", "index": "0fc1ca84278e053d07cafc5959db71e7"}','0695e8e1a2de4bd394f142337cdc4f45');
-INSERT INTO "params" VALUES('007','{"type": "DatasetVersion", "experiment": "2", "id": "30f47af7609b4eb6", "time": 1799101923.8944676, "user": "fixture", "name": "tickets", "version": 1, "hash": "ed8f4f4a20b9210496fcc820bfca2e0d798b53d5218485e828468e584fbf9bbb", "splits": {"train": "31f88289da1c480e", "val": "0040d29a9a714a60", "test": "9d5de9af64ca46d0"}, "inputs": ["text"], "key": ["text"], "match": "folded", "group_by": null, "groups": {}, "near_threshold": 0.8, "near": "96ef6e28d5aa3ede8c7c914c2f78848b"}','0695e8e1a2de4bd394f142337cdc4f45');
-INSERT INTO "params" VALUES('next','624d1cbced7a41c8b995b1862553dd56','0695e8e1a2de4bd394f142337cdc4f45');
-INSERT INTO "params" VALUES('000','{"type": "Budget", "experiment": "2", "id": "e6dfc178a0154020", "time": 1799101923.906612, "user": "fixture", "name": "tickets", "uses": 10}','624d1cbced7a41c8b995b1862553dd56');
-INSERT INTO "params" VALUES('001','{"type": "MetricVersion", "experiment": "2", "id": "9089e4a97d5446d6", "time": 1799101924.0601857, "user": "fixture", "name": "exact", "label": null, "version": "ebbba2eb", "record": "03f69f23f2549128d90e38ec70588c34"}','624d1cbced7a41c8b995b1862553dd56');
-INSERT INTO "params" VALUES('002','{"type": "UseOfTest", "experiment": "2", "id": "e3c80446c0334d10", "time": 1799101924.6366856, "user": "fixture", "name": "tickets", "hash": "1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7", "rows": 3, "program": "64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4"}','624d1cbced7a41c8b995b1862553dd56');
-INSERT INTO "params" VALUES('dataset.name','tickets','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "params" VALUES('dataset.hash','1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "params" VALUES('dataset.version','1','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "params" VALUES('metric.name','exact','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "params" VALUES('metric.version','ebbba2eb','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "params" VALUES('program.name','Predict','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "params" VALUES('003','{"type": "Baseline", "experiment": "2", "id": "195e7669f4d94ac0", "time": 1799101924.8414924, "user": "fixture", "name": "production", "run_id": "7b74eb5ac3c646a2bea53a71bc51ea0c", "dataset_name": "tickets", "dataset_hash": "1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7", "metric_name": "exact", "metric_version": "ebbba2eb", "original": "7b74eb5ac3c646a2bea53a71bc51ea0c", "program": "Predict 64cf3948", "score": 0.0, "score_without_near": null, "selection": false, "note": "", "imported": null}','624d1cbced7a41c8b995b1862553dd56');
-INSERT INTO "params" VALUES('004','{"type": "MetricVersion", "experiment": "2", "id": "b70defe2a7c04e3f", "time": 1799101924.9042878, "user": "fixture", "name": "quality", "label": "1", "version": "1+340025fb", "record": "b4ec8099dbafa4cc180be74068e7d921"}','624d1cbced7a41c8b995b1862553dd56');
-INSERT INTO "params" VALUES('dataset.name','tickets','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "params" VALUES('dataset.hash','1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "params" VALUES('dataset.version','1','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "params" VALUES('metric.name','quality','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "params" VALUES('metric.version','1+340025fb','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "params" VALUES('program.name','Predict','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "params" VALUES('005','{"type": "Rescoring", "experiment": "2", "id": "272ce5cc309743bd", "time": 1799101925.0250864, "user": "fixture", "original": "7b74eb5ac3c646a2bea53a71bc51ea0c", "run_id": "ac43930a8aaf4bc6a594942f11dce2c2", "metric_name": "quality", "metric_version": "1+340025fb", "score": 0.06666666666666667, "score_without_near": null}','624d1cbced7a41c8b995b1862553dd56');
-INSERT INTO "params" VALUES('dataset.name','tickets','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('dataset.version','1','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('metric.name','exact','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('metric.version','ebbba2eb','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('optimizer','BootstrapFewShotWithRandomSearch','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('optimizer.max_rounds','1','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('optimizer.min_num_samples','1','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('optimizer.max_num_samples','4','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('optimizer.num_candidate_sets','0','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('optimizer.max_labeled_demos','2','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('006','{"type": "Learning", "experiment": "2", "id": "d6a3144ca6754a5d", "time": 1799101925.4297192, "user": "fixture", "optimization": "9c9247b8eb7c4156bb78ed24a01b1770", "optimizer": "BootstrapFewShotWithRandomSearch", "marks": ["239e6edee9da9904", "86299f848b7ba5da"], "learned": ["31f88289da1c480e"], "selected": ["0040d29a9a714a60"], "ancestors": []}','624d1cbced7a41c8b995b1862553dd56');
-INSERT INTO "params" VALUES('demos','0','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "params" VALUES('seed','-3','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "params" VALUES('dataset.name','tickets','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "params" VALUES('dataset.version','1','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "params" VALUES('metric.name','exact','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "params" VALUES('metric.version','ebbba2eb','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "params" VALUES('program.name','Predict','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "params" VALUES('007','{"type": "Learning", "experiment": "2", "id": "9d843c6b2c154bd1", "time": 1799101925.507872, "user": "fixture", "optimization": "9c9247b8eb7c4156bb78ed24a01b1770", "optimizer": "BootstrapFewShotWithRandomSearch", "marks": ["09e53a57637f3cf7", "4c8147c4278cfe4a"], "learned": ["31f88289da1c480e"], "selected": ["0040d29a9a714a60"], "ancestors": []}','624d1cbced7a41c8b995b1862553dd56');
-INSERT INTO "params" VALUES('demos','2','4f5bc604101040819925cb0531d71295');
-INSERT INTO "params" VALUES('seed','-2','4f5bc604101040819925cb0531d71295');
-INSERT INTO "params" VALUES('dataset.name','tickets','4f5bc604101040819925cb0531d71295');
-INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','4f5bc604101040819925cb0531d71295');
-INSERT INTO "params" VALUES('dataset.version','1','4f5bc604101040819925cb0531d71295');
-INSERT INTO "params" VALUES('metric.name','exact','4f5bc604101040819925cb0531d71295');
-INSERT INTO "params" VALUES('metric.version','ebbba2eb','4f5bc604101040819925cb0531d71295');
-INSERT INTO "params" VALUES('program.name','Predict','4f5bc604101040819925cb0531d71295');
-INSERT INTO "params" VALUES('program.hash','4d3f564743823d319a7287fe5c3cacbc9f3d167882b9f50abd80faa8ce374ba8','4f5bc604101040819925cb0531d71295');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','4f5bc604101040819925cb0531d71295');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','4f5bc604101040819925cb0531d71295');
-INSERT INTO "params" VALUES('demos','2','a793653336ec4784a05e39731043b030');
-INSERT INTO "params" VALUES('seed','-1','a793653336ec4784a05e39731043b030');
-INSERT INTO "params" VALUES('dataset.name','tickets','a793653336ec4784a05e39731043b030');
-INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','a793653336ec4784a05e39731043b030');
-INSERT INTO "params" VALUES('dataset.version','1','a793653336ec4784a05e39731043b030');
-INSERT INTO "params" VALUES('metric.name','exact','a793653336ec4784a05e39731043b030');
-INSERT INTO "params" VALUES('metric.version','ebbba2eb','a793653336ec4784a05e39731043b030');
-INSERT INTO "params" VALUES('program.name','Predict','a793653336ec4784a05e39731043b030');
-INSERT INTO "params" VALUES('program.hash','a4476ddcb617b26331257753799f42fd1882d3b9d92730f44a6894bbb97ff2c1','a793653336ec4784a05e39731043b030');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','a793653336ec4784a05e39731043b030');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','a793653336ec4784a05e39731043b030');
-INSERT INTO "params" VALUES('program.name','Predict','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "params" VALUES('dataset.name','tickets','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('dataset.version','1','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('metric.name','quality','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('metric.version','1+340025fb','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('optimizer','BootstrapFewShotWithRandomSearch','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('optimizer.max_rounds','1','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('optimizer.min_num_samples','1','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('optimizer.max_num_samples','4','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('optimizer.num_candidate_sets','0','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('optimizer.max_labeled_demos','2','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('demos','0','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "params" VALUES('seed','-3','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "params" VALUES('dataset.name','tickets','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "params" VALUES('dataset.version','1','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "params" VALUES('metric.name','quality','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "params" VALUES('metric.version','1+340025fb','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "params" VALUES('program.name','Predict','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "params" VALUES('demos','2','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "params" VALUES('seed','-2','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "params" VALUES('dataset.name','tickets','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "params" VALUES('dataset.version','1','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "params" VALUES('metric.name','quality','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "params" VALUES('metric.version','1+340025fb','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "params" VALUES('program.name','Predict','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "params" VALUES('program.hash','4d3f564743823d319a7287fe5c3cacbc9f3d167882b9f50abd80faa8ce374ba8','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "params" VALUES('demos','2','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "params" VALUES('seed','-1','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "params" VALUES('dataset.name','tickets','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "params" VALUES('dataset.version','1','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "params" VALUES('metric.name','quality','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "params" VALUES('metric.version','1+340025fb','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "params" VALUES('program.name','Predict','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "params" VALUES('program.hash','a4476ddcb617b26331257753799f42fd1882d3b9d92730f44a6894bbb97ff2c1','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "params" VALUES('program.name','Predict','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "params" VALUES('next','0aff2b846f264a83ac61433df0356338','624d1cbced7a41c8b995b1862553dd56');
-INSERT INTO "params" VALUES('000','{"type": "Rescoring", "experiment": "2", "id": "6512b81f2bbb4b7e", "time": 1799101926.4784806, "user": "fixture", "original": "62689a94f1104d17bd33338b716b9253", "run_id": "1bebeb40923949ad98386d26f5399684", "metric_name": "quality", "metric_version": "1+340025fb", "score": 0.13333333333333333, "score_without_near": null}','0aff2b846f264a83ac61433df0356338');
-INSERT INTO "params" VALUES('001','{"type": "Reranking", "experiment": "2", "id": "8852c2e524ab4cdf", "time": 1799101926.558768, "user": "fixture", "original": "62689a94f1104d17bd33338b716b9253", "run_id": "1bebeb40923949ad98386d26f5399684", "optimizer": "BootstrapFewShotWithRandomSearch", "old_version": "ebbba2eb", "new_version": "1+340025fb", "old_winner": "trial-0001", "new_winner": "trial-0001"}','0aff2b846f264a83ac61433df0356338');
-INSERT INTO "params" VALUES('dataset.name','tickets','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('dataset.version','1','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('metric.name','exact','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('metric.version','ebbba2eb','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('optimizer','BootstrapFewShot','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('optimizer.max_bootstrapped_demos','4','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('optimizer.max_labeled_demos','0','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('optimizer.max_rounds','1','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('002','{"type": "Learning", "experiment": "2", "id": "197e2e18c3084841", "time": 1799101926.618085, "user": "fixture", "optimization": "1e69590ff05d49fa96a0190759c40573", "optimizer": "BootstrapFewShot", "marks": ["31420e26f086fef7", "3e5b513bb6681573", "563dd272aeb4bea9", "708e9969d6115aa0", "b8f95d19341b57df", "cd5ec28c879bc660", "d30d2d5888169754", "f07a48ae5e0b731f"], "learned": ["31f88289da1c480e"], "selected": [], "ancestors": []}','0aff2b846f264a83ac61433df0356338');
-INSERT INTO "params" VALUES('program.name','TwoStage','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('program.hash','377377317377cc2d6ec79795e50943920c184e4fd1120ad978c65d3f7061d019','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "params" VALUES('003','{"type": "Refusal", "experiment": "2", "id": "3fc619f848fb4b5f", "time": 1799101926.7205381, "user": "fixture", "action": "evaluate", "rule": "train rows", "message": "Refused to evaluate Predict: 4 of 4 rows would leak.\n  row 1 (text=''Clicking Export gives a 500 error.'') is train in tickets v1\n  row 2 (text=''Notifications fire three times for every message.'') is train in tickets v1\n  row 3 (text=''pw reset link says invalid token'') is train in tickets v1\n  row 4 (text=''Plant showed up with its stem snapped and the pot cracked.'') is train in tickets v1\nEvaluate on val or test, keep the safe rows with tracker.without_leaks(rows, program), or run a diagnostic under `with tracker.allow_train(reason):`."}','0aff2b846f264a83ac61433df0356338');
-INSERT INTO "params" VALUES('dataset.name','tickets','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "params" VALUES('dataset.hash','21e8fe802f94c157d0af696ef9ebf1225ddbe96a16c186bf5e6931a76bbd054f','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "params" VALUES('dataset.version','1','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "params" VALUES('metric.name','exact','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "params" VALUES('metric.version','ebbba2eb','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "params" VALUES('program.name','Predict','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "params" VALUES('004','{"type": "Cleaning", "experiment": "2", "id": "d20857b025064e85", "time": 1799101926.8302243, "user": "fixture", "hash": "8423b86b2af692f6aef58399eb82d3ef3e8b3962c65503b933e189559c4d7615", "rows": 2, "dropped": 1, "program": null}','0aff2b846f264a83ac61433df0356338');
-INSERT INTO "params" VALUES('005','{"type": "MetricVersion", "experiment": "2", "id": "8425e56f36e54185", "time": 1799101926.8492057, "user": "fixture", "name": "<lambda>", "label": null, "version": "88652f17", "record": "2df34389d1eea9d77a4bfc917c360057"}','0aff2b846f264a83ac61433df0356338');
-INSERT INTO "params" VALUES('dataset.name','tickets','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "params" VALUES('dataset.version','1','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "params" VALUES('metric.name','<lambda>','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "params" VALUES('metric.version','88652f17','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "params" VALUES('program.name','Predict','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "params" VALUES('006','{"type": "RowSet", "experiment": "2", "id": "000bdddcc16f495b", "time": 1799101926.980426, "user": "fixture", "hash": "d9b954122b512cd5b72761f63c9940dfb100460406cb4c7e7157e93fb9c06336", "size": 12, "inputs": ["value"], "key": ["value"], "match": "folded", "rows": "69a4f921b78aabc166b55ae57cb51a71", "index": "272f07119aee27fe38d88e1f23641a93"}','0aff2b846f264a83ac61433df0356338');
-INSERT INTO "params" VALUES('007','{"type": "DatasetVersion", "experiment": "2", "id": "7252ee3416324157", "time": 1799101926.9943106, "user": "fixture", "name": "values", "version": 1, "hash": "473cc1a6ae18ca1015baa57b8d382334111ef578902b701171255b596f96a4c8", "splits": {"val": "000bdddcc16f495b"}, "inputs": ["value"], "key": ["value"], "match": "folded", "group_by": null, "groups": {}, "near_threshold": 0.8, "near": "96ef6e28d5aa3ede8c7c914c2f78848b"}','0aff2b846f264a83ac61433df0356338');
-INSERT INTO "params" VALUES('next','82af3704064249e19b4158d8635be5db','0aff2b846f264a83ac61433df0356338');
-INSERT INTO "params" VALUES('000','{"type": "MetricVersion", "experiment": "2", "id": "e862dfa1fef6413e", "time": 1799101927.0041575, "user": "fixture", "name": "<lambda>", "label": null, "version": "47555b9b", "record": "32f6160470183a94214e62c24d877c09"}','82af3704064249e19b4158d8635be5db');
-INSERT INTO "params" VALUES('dataset.name','values','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "params" VALUES('dataset.hash','d9b954122b512cd5b72761f63c9940dfb100460406cb4c7e7157e93fb9c06336','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "params" VALUES('dataset.version','1','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "params" VALUES('metric.name','<lambda>','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "params" VALUES('metric.version','47555b9b','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "params" VALUES('program.name','echo','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "params" VALUES('program.hash','31ef6d39aa5e18da04d286ad4f483bedeff34ee6b89d0f8369ac6a66b7670d63','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "params" VALUES('model','stand-in/nearest-demo','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "params" VALUES('model.engine','CountingStandIn','776e546773c84cc08410a61a14b0ad56');
+INSERT INTO "params" VALUES('root','yes','3d5a36a57fc64c98928daee244c726d1');
+INSERT INTO "params" VALUES('000','{"type": "Opening", "experiment": "2", "id": "bf5588ca0c034c80", "time": 1799105608.1928983, "user": "fixture", "name": "tickets", "created": 1799105608187}','3d5a36a57fc64c98928daee244c726d1');
+INSERT INTO "params" VALUES('001','{"type": "RowSet", "experiment": "2", "id": "2e481464968b422d", "time": 1799105608.2116387, "user": "fixture", "hash": "f8959e8f4993381504c88a6a4f50d90bb699f302627cd222079cd97a593bbbb7", "size": 2, "inputs": ["text"], "key": ["text"], "match": "folded", "rows": "3c92697fce24c8c091c411f5f87852a2", "index": "231dcc1d50b2c4cd13bfe829d3f66051"}','3d5a36a57fc64c98928daee244c726d1');
+INSERT INTO "params" VALUES('002','{"type": "DatasetVersion", "experiment": "2", "id": "c15accd38f7e44a2", "time": 1799105608.2191095, "user": "fixture", "name": "mistake", "version": 1, "hash": "08f1bb5f0e0aa3a8bca7d8a1069d56551f6ea739ddbf0ea4c93a7ce167b3c235", "splits": {"train": "2e481464968b422d"}, "inputs": ["text"], "key": ["text"], "match": "folded", "group_by": null, "groups": {}, "near_threshold": 0.8, "near": "96ef6e28d5aa3ede8c7c914c2f78848b"}','3d5a36a57fc64c98928daee244c726d1');
+INSERT INTO "params" VALUES('003','{"type": "Retirement", "experiment": "2", "id": "c9cdbcb8a62641bd", "time": 1799105608.2231483, "user": "fixture", "name": "mistake", "versions": [1], "reason": "The wrong file."}','3d5a36a57fc64c98928daee244c726d1');
+INSERT INTO "params" VALUES('004','{"type": "RowSet", "experiment": "2", "id": "abc228eadde6415d", "time": 1799105608.2293031, "user": "fixture", "hash": "334ea7cff56a14a32369f698e1d980c2de44b4ee32216454d864a447d9b16cd6", "size": 4, "inputs": ["text"], "key": ["text"], "match": "folded", "rows": "9f0b7dd2a7f5c0096b0a908416060db4", "index": "5abc01b9cf06adf699f919f7e12a0849"}','3d5a36a57fc64c98928daee244c726d1');
+INSERT INTO "params" VALUES('005','{"type": "RowSet", "experiment": "2", "id": "4ba70bae784641ed", "time": 1799105608.2360563, "user": "fixture", "hash": "06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c", "size": 3, "inputs": ["text"], "key": ["text"], "match": "folded", "rows": "d0ba6bc6c9af393bc53edab3f43126db", "index": "0d9d09eb28a86c66fc2387173c096247"}','3d5a36a57fc64c98928daee244c726d1');
+INSERT INTO "params" VALUES('006','{"type": "RowSet", "experiment": "2", "id": "54bc4a831ab146e2", "time": 1799105608.2402925, "user": "fixture", "hash": "1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7", "size": 3, "inputs": ["text"], "key": ["text"], "match": "folded", "rows": "4ff4dccb2d9cc5716f7220b87fb7ad99", "index": "0fc1ca84278e053d07cafc5959db71e7"}','3d5a36a57fc64c98928daee244c726d1');
+INSERT INTO "params" VALUES('007','{"type": "DatasetVersion", "experiment": "2", "id": "95389dcb60ea42c2", "time": 1799105608.2528014, "user": "fixture", "name": "tickets", "version": 1, "hash": "ed8f4f4a20b9210496fcc820bfca2e0d798b53d5218485e828468e584fbf9bbb", "splits": {"train": "abc228eadde6415d", "val": "4ba70bae784641ed", "test": "54bc4a831ab146e2"}, "inputs": ["text"], "key": ["text"], "match": "folded", "group_by": null, "groups": {}, "near_threshold": 0.8, "near": "96ef6e28d5aa3ede8c7c914c2f78848b"}','3d5a36a57fc64c98928daee244c726d1');
+INSERT INTO "params" VALUES('next','7ba63eed108540c6a434e9e5a02d53fb','3d5a36a57fc64c98928daee244c726d1');
+INSERT INTO "params" VALUES('000','{"type": "Budget", "experiment": "2", "id": "2534532f43f343bc", "time": 1799105608.256462, "user": "fixture", "name": "tickets", "uses": 10}','7ba63eed108540c6a434e9e5a02d53fb');
+INSERT INTO "params" VALUES('001','{"type": "MetricVersion", "experiment": "2", "id": "6ad0fe774c594f87", "time": 1799105608.2849305, "user": "fixture", "name": "exact", "label": null, "version": "ebbba2eb", "record": "03f69f23f2549128d90e38ec70588c34"}','7ba63eed108540c6a434e9e5a02d53fb');
+INSERT INTO "params" VALUES('002','{"type": "UseOfTest", "experiment": "2", "id": "0dfb8db048864c5f", "time": 1799105608.289199, "user": "fixture", "name": "tickets", "hash": "1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7", "rows": 3, "program": "64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4"}','7ba63eed108540c6a434e9e5a02d53fb');
+INSERT INTO "params" VALUES('dataset.name','tickets','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "params" VALUES('dataset.hash','1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "params" VALUES('dataset.version','1','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "params" VALUES('metric.name','exact','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "params" VALUES('metric.version','ebbba2eb','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "params" VALUES('program.name','Predict','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "params" VALUES('003','{"type": "Baseline", "experiment": "2", "id": "cdf4298bb0b540ce", "time": 1799105608.3590157, "user": "fixture", "name": "production", "run_id": "f6249f7a69dc4952936ffff3378b369e", "dataset_name": "tickets", "dataset_hash": "1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7", "metric_name": "exact", "metric_version": "ebbba2eb", "original": "f6249f7a69dc4952936ffff3378b369e", "program": "Predict 64cf3948", "score": 0.0, "score_without_near": null, "selection": false, "note": "", "imported": null}','7ba63eed108540c6a434e9e5a02d53fb');
+INSERT INTO "params" VALUES('004','{"type": "MetricVersion", "experiment": "2", "id": "5586ad43d20f42a5", "time": 1799105608.3748105, "user": "fixture", "name": "quality", "label": "1", "version": "1+340025fb", "record": "b4ec8099dbafa4cc180be74068e7d921"}','7ba63eed108540c6a434e9e5a02d53fb');
+INSERT INTO "params" VALUES('dataset.name','tickets','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "params" VALUES('dataset.hash','1e0f10fa8177755b5eb5f569c0b127ff7d1658105189ee3f106bf46f7762faa7','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "params" VALUES('dataset.version','1','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "params" VALUES('metric.name','quality','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "params" VALUES('metric.version','1+340025fb','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "params" VALUES('program.name','Predict','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "params" VALUES('005','{"type": "Rescoring", "experiment": "2", "id": "b519232131484f00", "time": 1799105608.4149492, "user": "fixture", "original": "f6249f7a69dc4952936ffff3378b369e", "run_id": "4fa5042a132f4879a8e3cca9a39ce7e3", "metric_name": "quality", "metric_version": "1+340025fb", "score": 0.06666666666666667, "score_without_near": null}','7ba63eed108540c6a434e9e5a02d53fb');
+INSERT INTO "params" VALUES('dataset.name','tickets','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('dataset.version','1','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('metric.name','exact','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('metric.version','ebbba2eb','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('optimizer','BootstrapFewShotWithRandomSearch','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('optimizer.max_rounds','1','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('optimizer.min_num_samples','1','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('optimizer.max_num_samples','4','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('optimizer.num_candidate_sets','0','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('optimizer.max_labeled_demos','2','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('006','{"type": "Learning", "experiment": "2", "id": "2d7c3b2b21034070", "time": 1799105608.4576745, "user": "fixture", "optimization": "712a212fec894f6f9edc151a18d61878", "optimizer": "BootstrapFewShotWithRandomSearch", "marks": ["239e6edee9da9904", "86299f848b7ba5da"], "learned": ["abc228eadde6415d"], "selected": ["4ba70bae784641ed"], "ancestors": []}','7ba63eed108540c6a434e9e5a02d53fb');
+INSERT INTO "params" VALUES('demos','0','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "params" VALUES('seed','-3','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "params" VALUES('dataset.name','tickets','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "params" VALUES('dataset.version','1','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "params" VALUES('metric.name','exact','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "params" VALUES('metric.version','ebbba2eb','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "params" VALUES('program.name','Predict','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "params" VALUES('007','{"type": "Learning", "experiment": "2", "id": "e344840e3a4647f0", "time": 1799105608.4902766, "user": "fixture", "optimization": "712a212fec894f6f9edc151a18d61878", "optimizer": "BootstrapFewShotWithRandomSearch", "marks": ["09e53a57637f3cf7", "4c8147c4278cfe4a"], "learned": ["abc228eadde6415d"], "selected": ["4ba70bae784641ed"], "ancestors": []}','7ba63eed108540c6a434e9e5a02d53fb');
+INSERT INTO "params" VALUES('demos','2','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "params" VALUES('seed','-2','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "params" VALUES('dataset.name','tickets','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "params" VALUES('dataset.version','1','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "params" VALUES('metric.name','exact','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "params" VALUES('metric.version','ebbba2eb','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "params" VALUES('program.name','Predict','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "params" VALUES('program.hash','4d3f564743823d319a7287fe5c3cacbc9f3d167882b9f50abd80faa8ce374ba8','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "params" VALUES('demos','2','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "params" VALUES('seed','-1','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "params" VALUES('dataset.name','tickets','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "params" VALUES('dataset.version','1','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "params" VALUES('metric.name','exact','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "params" VALUES('metric.version','ebbba2eb','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "params" VALUES('program.name','Predict','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "params" VALUES('program.hash','a4476ddcb617b26331257753799f42fd1882d3b9d92730f44a6894bbb97ff2c1','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "params" VALUES('program.name','Predict','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "params" VALUES('dataset.name','tickets','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('dataset.version','1','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('metric.name','quality','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('metric.version','1+340025fb','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('optimizer','BootstrapFewShotWithRandomSearch','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('optimizer.max_rounds','1','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('optimizer.min_num_samples','1','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('optimizer.max_num_samples','4','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('optimizer.num_candidate_sets','0','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('optimizer.max_labeled_demos','2','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('demos','0','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "params" VALUES('seed','-3','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "params" VALUES('dataset.name','tickets','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "params" VALUES('dataset.version','1','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "params" VALUES('metric.name','quality','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "params" VALUES('metric.version','1+340025fb','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "params" VALUES('program.name','Predict','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "params" VALUES('demos','2','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "params" VALUES('seed','-2','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "params" VALUES('dataset.name','tickets','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "params" VALUES('dataset.version','1','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "params" VALUES('metric.name','quality','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "params" VALUES('metric.version','1+340025fb','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "params" VALUES('program.name','Predict','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "params" VALUES('program.hash','4d3f564743823d319a7287fe5c3cacbc9f3d167882b9f50abd80faa8ce374ba8','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "params" VALUES('demos','2','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "params" VALUES('seed','-1','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "params" VALUES('dataset.name','tickets','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "params" VALUES('dataset.version','1','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "params" VALUES('metric.name','quality','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "params" VALUES('metric.version','1+340025fb','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "params" VALUES('program.name','Predict','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "params" VALUES('program.hash','a4476ddcb617b26331257753799f42fd1882d3b9d92730f44a6894bbb97ff2c1','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "params" VALUES('program.name','Predict','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "params" VALUES('next','1bee720936fc476b9327af2bca1f28ea','7ba63eed108540c6a434e9e5a02d53fb');
+INSERT INTO "params" VALUES('000','{"type": "Rescoring", "experiment": "2", "id": "0ba4306e4d6b481f", "time": 1799105608.6992447, "user": "fixture", "original": "f4c788c812e2422b874edb6c0dbb7933", "run_id": "37f5f1a981a1400fbe70e5653bf55c2e", "metric_name": "quality", "metric_version": "1+340025fb", "score": 0.13333333333333333, "score_without_near": null}','1bee720936fc476b9327af2bca1f28ea');
+INSERT INTO "params" VALUES('001','{"type": "Reranking", "experiment": "2", "id": "0a47320df18045c2", "time": 1799105608.7225838, "user": "fixture", "original": "f4c788c812e2422b874edb6c0dbb7933", "run_id": "37f5f1a981a1400fbe70e5653bf55c2e", "optimizer": "BootstrapFewShotWithRandomSearch", "old_version": "ebbba2eb", "new_version": "1+340025fb", "old_winner": "trial-0001", "new_winner": "trial-0001"}','1bee720936fc476b9327af2bca1f28ea');
+INSERT INTO "params" VALUES('dataset.name','tickets','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('dataset.version','1','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('metric.name','exact','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('metric.version','ebbba2eb','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('optimizer','BootstrapFewShot','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('optimizer.max_bootstrapped_demos','4','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('optimizer.max_labeled_demos','0','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('optimizer.max_rounds','1','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('002','{"type": "Learning", "experiment": "2", "id": "90dfb36d217f49be", "time": 1799105608.744639, "user": "fixture", "optimization": "0e3fb7cecf9c44338044f2847b48241f", "optimizer": "BootstrapFewShot", "marks": ["31420e26f086fef7", "3e5b513bb6681573", "563dd272aeb4bea9", "708e9969d6115aa0", "b8f95d19341b57df", "cd5ec28c879bc660", "d30d2d5888169754", "f07a48ae5e0b731f"], "learned": ["abc228eadde6415d"], "selected": [], "ancestors": []}','1bee720936fc476b9327af2bca1f28ea');
+INSERT INTO "params" VALUES('program.name','TwoStage','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('program.hash','377377317377cc2d6ec79795e50943920c184e4fd1120ad978c65d3f7061d019','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "params" VALUES('003','{"type": "Refusal", "experiment": "2", "id": "cce80d5483be4203", "time": 1799105608.8015273, "user": "fixture", "action": "evaluate", "rule": "train rows", "message": "Refused to evaluate Predict: 4 of 4 rows would leak.\n  row 1 (text=''Clicking Export gives a 500 error.'') is train in tickets v1\n  row 2 (text=''Notifications fire three times for every message.'') is train in tickets v1\n  row 3 (text=''pw reset link says invalid token'') is train in tickets v1\n  row 4 (text=''Plant showed up with its stem snapped and the pot cracked.'') is train in tickets v1\nEvaluate on val or test, keep the safe rows with tracker.without_leaks(rows, program), or run a diagnostic under `with tracker.allow_train(reason):`."}','1bee720936fc476b9327af2bca1f28ea');
+INSERT INTO "params" VALUES('dataset.name','tickets','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "params" VALUES('dataset.hash','21e8fe802f94c157d0af696ef9ebf1225ddbe96a16c186bf5e6931a76bbd054f','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "params" VALUES('dataset.version','1','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "params" VALUES('metric.name','exact','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "params" VALUES('metric.version','ebbba2eb','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "params" VALUES('program.name','Predict','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "params" VALUES('004','{"type": "Cleaning", "experiment": "2", "id": "51feb20e20e54aaa", "time": 1799105608.862864, "user": "fixture", "hash": "8423b86b2af692f6aef58399eb82d3ef3e8b3962c65503b933e189559c4d7615", "rows": 2, "dropped": 1, "program": null}','1bee720936fc476b9327af2bca1f28ea');
+INSERT INTO "params" VALUES('005','{"type": "MetricVersion", "experiment": "2", "id": "58156b5f2aa94f84", "time": 1799105608.8831496, "user": "fixture", "name": "<lambda>", "label": null, "version": "88652f17", "record": "2df34389d1eea9d77a4bfc917c360057"}','1bee720936fc476b9327af2bca1f28ea');
+INSERT INTO "params" VALUES('dataset.name','tickets','8a53b64d588149549618bde818f00a78');
+INSERT INTO "params" VALUES('dataset.hash','06ee34e4cbdbad7a129450a442f6be1d1b0d3de9589598c010f9a2fd4b0cc94c','8a53b64d588149549618bde818f00a78');
+INSERT INTO "params" VALUES('dataset.version','1','8a53b64d588149549618bde818f00a78');
+INSERT INTO "params" VALUES('metric.name','<lambda>','8a53b64d588149549618bde818f00a78');
+INSERT INTO "params" VALUES('metric.version','88652f17','8a53b64d588149549618bde818f00a78');
+INSERT INTO "params" VALUES('program.name','Predict','8a53b64d588149549618bde818f00a78');
+INSERT INTO "params" VALUES('program.hash','64cf3948968ed2cf2c7c1b6638cb6cf22201c2ef0898e2022e1138ff874170d4','8a53b64d588149549618bde818f00a78');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','8a53b64d588149549618bde818f00a78');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','8a53b64d588149549618bde818f00a78');
+INSERT INTO "params" VALUES('006','{"type": "RowSet", "experiment": "2", "id": "010afbb92b174af7", "time": 1799105608.942492, "user": "fixture", "hash": "d9b954122b512cd5b72761f63c9940dfb100460406cb4c7e7157e93fb9c06336", "size": 12, "inputs": ["value"], "key": ["value"], "match": "folded", "rows": "69a4f921b78aabc166b55ae57cb51a71", "index": "272f07119aee27fe38d88e1f23641a93"}','1bee720936fc476b9327af2bca1f28ea');
+INSERT INTO "params" VALUES('007','{"type": "DatasetVersion", "experiment": "2", "id": "fcea28f6f38f4470", "time": 1799105608.9455757, "user": "fixture", "name": "values", "version": 1, "hash": "473cc1a6ae18ca1015baa57b8d382334111ef578902b701171255b596f96a4c8", "splits": {"val": "010afbb92b174af7"}, "inputs": ["value"], "key": ["value"], "match": "folded", "group_by": null, "groups": {}, "near_threshold": 0.8, "near": "96ef6e28d5aa3ede8c7c914c2f78848b"}','1bee720936fc476b9327af2bca1f28ea');
+INSERT INTO "params" VALUES('next','45981b4c3e2d420991df2956dbd16825','1bee720936fc476b9327af2bca1f28ea');
+INSERT INTO "params" VALUES('000','{"type": "MetricVersion", "experiment": "2", "id": "0dd5f85302574964", "time": 1799105608.9547474, "user": "fixture", "name": "<lambda>", "label": null, "version": "47555b9b", "record": "32f6160470183a94214e62c24d877c09"}','45981b4c3e2d420991df2956dbd16825');
+INSERT INTO "params" VALUES('dataset.name','values','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "params" VALUES('dataset.hash','d9b954122b512cd5b72761f63c9940dfb100460406cb4c7e7157e93fb9c06336','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "params" VALUES('dataset.version','1','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "params" VALUES('metric.name','<lambda>','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "params" VALUES('metric.version','47555b9b','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "params" VALUES('program.name','echo','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "params" VALUES('program.hash','31ef6d39aa5e18da04d286ad4f483bedeff34ee6b89d0f8369ac6a66b7670d63','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "params" VALUES('model','stand-in/nearest-demo','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "params" VALUES('model.engine','CountingStandIn','dff22947b1f74a15a06d296d90750749');
 CREATE TABLE "registered_model_aliases" (
 	alias VARCHAR(256) NOT NULL, 
 	version INTEGER NOT NULL, 
@@ -1083,24 +1082,24 @@ CREATE TABLE "runs" (
 	FOREIGN KEY(experiment_id) REFERENCES experiments (experiment_id), 
 	CHECK (status IN ('SCHEDULED', 'FAILED', 'FINISHED', 'RUNNING', 'KILLED'))
 );
-INSERT INTO "runs" VALUES('0695e8e1a2de4bd394f142337cdc4f45','ledger','UNKNOWN','','','unknown','FINISHED',1799101923641,NULL,'','active','mlartifacts/fd8587620de5/0695e8e1a2de4bd394f142337cdc4f45/artifacts',1,NULL);
-INSERT INTO "runs" VALUES('624d1cbced7a41c8b995b1862553dd56','ledger','UNKNOWN','','','unknown','FINISHED',1799101923906,NULL,'','active','mlartifacts/fd8587620de5/624d1cbced7a41c8b995b1862553dd56/artifacts',1,NULL);
-INSERT INTO "runs" VALUES('7b74eb5ac3c646a2bea53a71bc51ea0c','before','UNKNOWN','','','fixture','FINISHED',1799101924648,1799101924771,'','active','mlartifacts/75d93ee5ccb3/7b74eb5ac3c646a2bea53a71bc51ea0c/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('ac43930a8aaf4bc6a594942f11dce2c2','before, re-scored','UNKNOWN','','','fixture','FINISHED',1799101924917,1799101924919,'','active','mlartifacts/75d93ee5ccb3/ac43930a8aaf4bc6a594942f11dce2c2/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('62689a94f1104d17bd33338b716b9253','BootstrapFewShotWithRandomSearch','UNKNOWN','','','fixture','FINISHED',1799101925368,1799101925647,'','active','mlartifacts/75d93ee5ccb3/62689a94f1104d17bd33338b716b9253/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('31ff149f94ae438a89700ad7be060d19','trial-0001','UNKNOWN','','','fixture','FINISHED',1799101925384,1799101925426,'','active','mlartifacts/75d93ee5ccb3/31ff149f94ae438a89700ad7be060d19/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('4f5bc604101040819925cb0531d71295','trial-0002','UNKNOWN','','','fixture','FINISHED',1799101925429,1799101925470,'','active','mlartifacts/75d93ee5ccb3/4f5bc604101040819925cb0531d71295/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('a793653336ec4784a05e39731043b030','trial-0003','UNKNOWN','','','fixture','FINISHED',1799101925508,1799101925528,'','active','mlartifacts/75d93ee5ccb3/a793653336ec4784a05e39731043b030/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('1bebeb40923949ad98386d26f5399684','BootstrapFewShotWithRandomSearch, re-scored','UNKNOWN','','','fixture','FINISHED',1799101926045,1799101926403,'','active','mlartifacts/75d93ee5ccb3/1bebeb40923949ad98386d26f5399684/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('b972882f9af846aa9452442d27aa3c4a','trial-0001','UNKNOWN','','','fixture','FINISHED',1799101926051,1799101926053,'','active','mlartifacts/75d93ee5ccb3/b972882f9af846aa9452442d27aa3c4a/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('bf368c7aae604e4abbb4410cbd38c95f','trial-0002','UNKNOWN','','','fixture','FINISHED',1799101926214,1799101926219,'','active','mlartifacts/75d93ee5ccb3/bf368c7aae604e4abbb4410cbd38c95f/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('b9e7ee72775c42249174b443978239c6','trial-0003','UNKNOWN','','','fixture','FINISHED',1799101926310,1799101926312,'','active','mlartifacts/75d93ee5ccb3/b9e7ee72775c42249174b443978239c6/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('0aff2b846f264a83ac61433df0356338','ledger','UNKNOWN','','','unknown','FINISHED',1799101926494,NULL,'','active','mlartifacts/fd8587620de5/0aff2b846f264a83ac61433df0356338/artifacts',1,NULL);
-INSERT INTO "runs" VALUES('0e2a276b355049729c0e2f7925a66cb1','BootstrapFewShot','UNKNOWN','','','fixture','FINISHED',1799101926584,1799101926660,'','active','mlartifacts/75d93ee5ccb3/0e2a276b355049729c0e2f7925a66cb1/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('dd56bc39be06483ea0fe3c97d2c53ef3','Predict on train','UNKNOWN','','','fixture','FINISHED',1799101926739,1799101926748,'','active','mlartifacts/75d93ee5ccb3/dd56bc39be06483ea0fe3c97d2c53ef3/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('a985beff649c4e5597d7bc2f3d23a630','incomplete','UNKNOWN','','','fixture','FAILED',1799101926866,1799101926914,'','active','mlartifacts/75d93ee5ccb3/a985beff649c4e5597d7bc2f3d23a630/artifacts',2,NULL);
-INSERT INTO "runs" VALUES('82af3704064249e19b4158d8635be5db','ledger','UNKNOWN','','','unknown','FINISHED',1799101927004,NULL,'','active','mlartifacts/fd8587620de5/82af3704064249e19b4158d8635be5db/artifacts',1,NULL);
-INSERT INTO "runs" VALUES('776e546773c84cc08410a61a14b0ad56','values','UNKNOWN','','','fixture','FINISHED',1799101927046,1799101927051,'','active','mlartifacts/75d93ee5ccb3/776e546773c84cc08410a61a14b0ad56/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('3d5a36a57fc64c98928daee244c726d1','ledger','UNKNOWN','','','unknown','FINISHED',1799105608149,NULL,'','active','mlartifacts/7a03ac5f03f7/3d5a36a57fc64c98928daee244c726d1/artifacts',1,NULL);
+INSERT INTO "runs" VALUES('7ba63eed108540c6a434e9e5a02d53fb','ledger','UNKNOWN','','','unknown','FINISHED',1799105608256,NULL,'','active','mlartifacts/7a03ac5f03f7/7ba63eed108540c6a434e9e5a02d53fb/artifacts',1,NULL);
+INSERT INTO "runs" VALUES('f6249f7a69dc4952936ffff3378b369e','before','UNKNOWN','','','fixture','FINISHED',1799105608294,1799105608332,'','active','mlartifacts/81774d3f0748/f6249f7a69dc4952936ffff3378b369e/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('4fa5042a132f4879a8e3cca9a39ce7e3','before, re-scored','UNKNOWN','','','fixture','FINISHED',1799105608377,1799105608380,'','active','mlartifacts/81774d3f0748/4fa5042a132f4879a8e3cca9a39ce7e3/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('f4c788c812e2422b874edb6c0dbb7933','BootstrapFewShotWithRandomSearch','UNKNOWN','','','fixture','FINISHED',1799105608429,1799105608554,'','active','mlartifacts/81774d3f0748/f4c788c812e2422b874edb6c0dbb7933/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('3d6b7e2e9a994b31b3f17bf2c634e7aa','trial-0001','UNKNOWN','','','fixture','FINISHED',1799105608439,1799105608447,'','active','mlartifacts/81774d3f0748/3d6b7e2e9a994b31b3f17bf2c634e7aa/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('e738c429cb314b2dae4b1bab5c82d64b','trial-0002','UNKNOWN','','','fixture','FINISHED',1799105608458,1799105608470,'','active','mlartifacts/81774d3f0748/e738c429cb314b2dae4b1bab5c82d64b/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('131e9793254f4d90abbcde8f9b4bd203','trial-0003','UNKNOWN','','','fixture','FINISHED',1799105608490,1799105608498,'','active','mlartifacts/81774d3f0748/131e9793254f4d90abbcde8f9b4bd203/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('37f5f1a981a1400fbe70e5653bf55c2e','BootstrapFewShotWithRandomSearch, re-scored','UNKNOWN','','','fixture','FINISHED',1799105608601,1799105608682,'','active','mlartifacts/81774d3f0748/37f5f1a981a1400fbe70e5653bf55c2e/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('22498b5e19f540648a2fe0a4ba9b9728','trial-0001','UNKNOWN','','','fixture','FINISHED',1799105608602,1799105608603,'','active','mlartifacts/81774d3f0748/22498b5e19f540648a2fe0a4ba9b9728/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('7eca1dc8ab75438e9ac24284ae8bfa73','trial-0002','UNKNOWN','','','fixture','FINISHED',1799105608636,1799105608639,'','active','mlartifacts/81774d3f0748/7eca1dc8ab75438e9ac24284ae8bfa73/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('05bceb80a62e4b5aade58ff4f183d857','trial-0003','UNKNOWN','','','fixture','FINISHED',1799105608657,1799105608663,'','active','mlartifacts/81774d3f0748/05bceb80a62e4b5aade58ff4f183d857/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('1bee720936fc476b9327af2bca1f28ea','ledger','UNKNOWN','','','unknown','FINISHED',1799105608702,NULL,'','active','mlartifacts/7a03ac5f03f7/1bee720936fc476b9327af2bca1f28ea/artifacts',1,NULL);
+INSERT INTO "runs" VALUES('45a3e1168e9643f581a0fa95d726e215','BootstrapFewShot','UNKNOWN','','','fixture','FINISHED',1799105608730,1799105608766,'','active','mlartifacts/81774d3f0748/45a3e1168e9643f581a0fa95d726e215/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('87fd457db0af4cbcb51ff74a38e2e029','Predict on train','UNKNOWN','','','fixture','FINISHED',1799105608808,1799105608818,'','active','mlartifacts/81774d3f0748/87fd457db0af4cbcb51ff74a38e2e029/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('8a53b64d588149549618bde818f00a78','incomplete','UNKNOWN','','','fixture','FAILED',1799105608888,1799105608922,'','active','mlartifacts/81774d3f0748/8a53b64d588149549618bde818f00a78/artifacts',2,NULL);
+INSERT INTO "runs" VALUES('45981b4c3e2d420991df2956dbd16825','ledger','UNKNOWN','','','unknown','FINISHED',1799105608954,NULL,'','active','mlartifacts/7a03ac5f03f7/45981b4c3e2d420991df2956dbd16825/artifacts',1,NULL);
+INSERT INTO "runs" VALUES('dff22947b1f74a15a06d296d90750749','values','UNKNOWN','','','fixture','FINISHED',1799105608975,1799105608978,'','active','mlartifacts/81774d3f0748/dff22947b1f74a15a06d296d90750749/artifacts',2,NULL);
 CREATE TABLE scheduler_leases (
 	lease_key VARCHAR(255) NOT NULL, 
 	acquired_at BIGINT NOT NULL, 
@@ -1290,18 +1289,18 @@ CREATE TABLE "tags" (
 	CONSTRAINT tag_pk PRIMARY KEY ("key", run_uuid), 
 	FOREIGN KEY(run_uuid) REFERENCES runs (run_uuid)
 );
-INSERT INTO "tags" VALUES('tracking.root','candidate','0695e8e1a2de4bd394f142337cdc4f45');
-INSERT INTO "tags" VALUES('mlflow.runName','ledger','0695e8e1a2de4bd394f142337cdc4f45');
-INSERT INTO "tags" VALUES('mlflow.runName','ledger','624d1cbced7a41c8b995b1862553dd56');
-INSERT INTO "tags" VALUES('tracking.format','1','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "tags" VALUES('tracking.kind','evaluation','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "tags" VALUES('tracking.split','test','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "tags" VALUES('tracking.work','fb9eef792c9099c0ab92d76f24696f46','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "tags" VALUES('tracking.id','60d92489bc564ea69c63ecf83eb335c3','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "tags" VALUES('mlflow.runName','before','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','7b74eb5ac3c646a2bea53a71bc51ea0c');
+INSERT INTO "tags" VALUES('tracking.root','candidate','3d5a36a57fc64c98928daee244c726d1');
+INSERT INTO "tags" VALUES('mlflow.runName','ledger','3d5a36a57fc64c98928daee244c726d1');
+INSERT INTO "tags" VALUES('mlflow.runName','ledger','7ba63eed108540c6a434e9e5a02d53fb');
+INSERT INTO "tags" VALUES('tracking.format','1','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "tags" VALUES('tracking.kind','evaluation','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "tags" VALUES('tracking.split','test','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "tags" VALUES('tracking.work','fb9eef792c9099c0ab92d76f24696f46','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "tags" VALUES('tracking.id','4fe72263fafe4a988b74f6a0abdf0ec2','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "tags" VALUES('mlflow.runName','before','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','f6249f7a69dc4952936ffff3378b369e');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.000, 95% interval 0.000 to 0.561. Pass rate 0.000.
 
 Program: Predict 64cf3948 on stand-in/nearest-demo
@@ -1310,17 +1309,17 @@ Data: tickets v1 test (3 rows, hash 1e0f10fa)
 
 Metric: exact ebbba2eb
 
-Used: 3 model calls, 385 tokens, 0.1 s','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "tags" VALUES('tracking.baseline','production','7b74eb5ac3c646a2bea53a71bc51ea0c');
-INSERT INTO "tags" VALUES('tracking.format','1','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "tags" VALUES('tracking.kind','evaluation','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "tags" VALUES('tracking.rescored_from','7b74eb5ac3c646a2bea53a71bc51ea0c','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "tags" VALUES('tracking.split','test','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "tags" VALUES('mlflow.runColor','#e69f00','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "tags" VALUES('tracking.id','c7d4fa8b0a3943309faf551ad8ff27e9','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "tags" VALUES('mlflow.runName','before, re-scored','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','ac43930a8aaf4bc6a594942f11dce2c2');
+Used: 3 model calls, 385 tokens, 0.0 s','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "tags" VALUES('tracking.baseline','production','f6249f7a69dc4952936ffff3378b369e');
+INSERT INTO "tags" VALUES('tracking.format','1','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "tags" VALUES('tracking.kind','evaluation','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "tags" VALUES('tracking.rescored_from','f6249f7a69dc4952936ffff3378b369e','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "tags" VALUES('tracking.split','test','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "tags" VALUES('mlflow.runColor','#e69f00','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "tags" VALUES('tracking.id','d91afd5e74c64e2f8f0fe169b5c6c1b7','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "tags" VALUES('mlflow.runName','before, re-scored','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','4fa5042a132f4879a8e3cca9a39ce7e3');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.067, 95% interval 0.000 to 0.370. Pass rate 0.000. Axes: intent 0.000 (0.000 to 0.561), team 0.333 (0.061 to 0.792).
 
 Program: Predict 64cf3948 on stand-in/nearest-demo
@@ -1329,20 +1328,20 @@ Data: tickets v1 test (3 rows, hash 1e0f10fa)
 
 Metric: quality 1+340025fb
 
-Re-scored from the run 7b74eb5ac3c646a2bea53a71bc51ea0c, with no program call.
+Re-scored from the run f6249f7a69dc4952936ffff3378b369e, with no program call.
 
-Used: 0 model calls, 0 tokens, 0.0 s','ac43930a8aaf4bc6a594942f11dce2c2');
-INSERT INTO "tags" VALUES('tracking.format','1','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "tags" VALUES('tracking.kind','optimization','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "tags" VALUES('tracking.split','val','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "tags" VALUES('tracking.id','9c9247b8eb7c4156bb78ed24a01b1770','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "tags" VALUES('mlflow.runName','BootstrapFewShotWithRandomSearch','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "tags" VALUES('tracking.format','1','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "tags" VALUES('tracking.kind','trial','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "tags" VALUES('tracking.split','val','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','31ff149f94ae438a89700ad7be060d19');
+Used: 0 model calls, 0 tokens, 0.0 s','4fa5042a132f4879a8e3cca9a39ce7e3');
+INSERT INTO "tags" VALUES('tracking.format','1','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "tags" VALUES('tracking.kind','optimization','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "tags" VALUES('tracking.split','val','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "tags" VALUES('tracking.id','712a212fec894f6f9edc151a18d61878','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "tags" VALUES('mlflow.runName','BootstrapFewShotWithRandomSearch','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "tags" VALUES('tracking.format','1','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "tags" VALUES('tracking.kind','trial','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "tags" VALUES('tracking.split','val','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','3d6b7e2e9a994b31b3f17bf2c634e7aa');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.000 (selection), 95% interval 0.000 to 0.561. Pass rate 0.000.
 
 This is a selection score: 3 of these rows helped to choose the program.
@@ -1353,18 +1352,18 @@ Data: tickets v1 val (3 rows, hash 06ee34e4)
 
 Metric: exact ebbba2eb
 
-Used: 3 model calls, 390 tokens, 0.0 s','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "tags" VALUES('tracking.selection','true','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "tags" VALUES('tracking.id','01dccee6cca7430e86a76ac41319f494','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "tags" VALUES('mlflow.parentRunId','62689a94f1104d17bd33338b716b9253','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "tags" VALUES('tracking.optimization','BootstrapFewShotWithRandomSearch 62689a94','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "tags" VALUES('mlflow.runName','trial-0001','31ff149f94ae438a89700ad7be060d19');
-INSERT INTO "tags" VALUES('tracking.format','1','4f5bc604101040819925cb0531d71295');
-INSERT INTO "tags" VALUES('tracking.kind','trial','4f5bc604101040819925cb0531d71295');
-INSERT INTO "tags" VALUES('tracking.split','val','4f5bc604101040819925cb0531d71295');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','4f5bc604101040819925cb0531d71295');
+Used: 3 model calls, 390 tokens, 0.0 s','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "tags" VALUES('tracking.selection','true','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "tags" VALUES('tracking.id','769b9139c6d946ffbd980c438a829374','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "tags" VALUES('mlflow.parentRunId','f4c788c812e2422b874edb6c0dbb7933','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "tags" VALUES('tracking.optimization','BootstrapFewShotWithRandomSearch f4c788c8','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "tags" VALUES('mlflow.runName','trial-0001','3d6b7e2e9a994b31b3f17bf2c634e7aa');
+INSERT INTO "tags" VALUES('tracking.format','1','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "tags" VALUES('tracking.kind','trial','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "tags" VALUES('tracking.split','val','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','e738c429cb314b2dae4b1bab5c82d64b');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.000 (selection), 95% interval 0.000 to 0.561. Pass rate 0.000.
 
 This is a selection score: 3 of these rows helped to choose the program.
@@ -1375,18 +1374,18 @@ Data: tickets v1 val (3 rows, hash 06ee34e4)
 
 Metric: exact ebbba2eb
 
-Used: 3 model calls, 474 tokens, 0.0 s','4f5bc604101040819925cb0531d71295');
-INSERT INTO "tags" VALUES('tracking.selection','true','4f5bc604101040819925cb0531d71295');
-INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','4f5bc604101040819925cb0531d71295');
-INSERT INTO "tags" VALUES('tracking.id','6e609cde70ca4109a6b28ccf6529f41c','4f5bc604101040819925cb0531d71295');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','4f5bc604101040819925cb0531d71295');
-INSERT INTO "tags" VALUES('mlflow.parentRunId','62689a94f1104d17bd33338b716b9253','4f5bc604101040819925cb0531d71295');
-INSERT INTO "tags" VALUES('tracking.optimization','BootstrapFewShotWithRandomSearch 62689a94','4f5bc604101040819925cb0531d71295');
-INSERT INTO "tags" VALUES('mlflow.runName','trial-0002','4f5bc604101040819925cb0531d71295');
-INSERT INTO "tags" VALUES('tracking.format','1','a793653336ec4784a05e39731043b030');
-INSERT INTO "tags" VALUES('tracking.kind','trial','a793653336ec4784a05e39731043b030');
-INSERT INTO "tags" VALUES('tracking.split','val','a793653336ec4784a05e39731043b030');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','a793653336ec4784a05e39731043b030');
+Used: 3 model calls, 474 tokens, 0.0 s','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "tags" VALUES('tracking.selection','true','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "tags" VALUES('tracking.id','7a01f2a6fe3d42a8875e06ae0d6fe368','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "tags" VALUES('mlflow.parentRunId','f4c788c812e2422b874edb6c0dbb7933','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "tags" VALUES('tracking.optimization','BootstrapFewShotWithRandomSearch f4c788c8','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "tags" VALUES('mlflow.runName','trial-0002','e738c429cb314b2dae4b1bab5c82d64b');
+INSERT INTO "tags" VALUES('tracking.format','1','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "tags" VALUES('tracking.kind','trial','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "tags" VALUES('tracking.split','val','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','131e9793254f4d90abbcde8f9b4bd203');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.000 (selection), 95% interval 0.000 to 0.561. Pass rate 0.000.
 
 This is a selection score: 3 of these rows helped to choose the program.
@@ -1397,15 +1396,15 @@ Data: tickets v1 val (3 rows, hash 06ee34e4)
 
 Metric: exact ebbba2eb
 
-Used: 3 model calls, 471 tokens, 0.0 s','a793653336ec4784a05e39731043b030');
-INSERT INTO "tags" VALUES('tracking.selection','true','a793653336ec4784a05e39731043b030');
-INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','a793653336ec4784a05e39731043b030');
-INSERT INTO "tags" VALUES('tracking.id','e53bc5fd06684aa79aab96c6f50f26ac','a793653336ec4784a05e39731043b030');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','a793653336ec4784a05e39731043b030');
-INSERT INTO "tags" VALUES('mlflow.parentRunId','62689a94f1104d17bd33338b716b9253','a793653336ec4784a05e39731043b030');
-INSERT INTO "tags" VALUES('tracking.optimization','BootstrapFewShotWithRandomSearch 62689a94','a793653336ec4784a05e39731043b030');
-INSERT INTO "tags" VALUES('mlflow.runName','trial-0003','a793653336ec4784a05e39731043b030');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','62689a94f1104d17bd33338b716b9253');
+Used: 3 model calls, 471 tokens, 0.0 s','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "tags" VALUES('tracking.selection','true','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "tags" VALUES('tracking.id','309aea25eb5c45e494a938b44f46ac23','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "tags" VALUES('mlflow.parentRunId','f4c788c812e2422b874edb6c0dbb7933','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "tags" VALUES('tracking.optimization','BootstrapFewShotWithRandomSearch f4c788c8','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "tags" VALUES('mlflow.runName','trial-0003','131e9793254f4d90abbcde8f9b4bd203');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','f4c788c812e2422b874edb6c0dbb7933');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.000 (selection), 95% interval 0.000 to 0.561. Pass rate 0.000.
 
 This is a selection score: 3 of these rows helped to choose the program.
@@ -1416,40 +1415,40 @@ Data: tickets v1 val (3 rows, hash 06ee34e4)
 
 Metric: exact ebbba2eb
 
-Used: 13 model calls, 1,929 tokens, 0.3 s
+Used: 13 model calls, 1,929 tokens, 0.1 s
 
 Corrected for picking the best trial, the score is about 0.000. That is an estimate from the same rows; only a test split settles it.
 
 ### BootstrapFewShotWithRandomSearch: 3 trials
 
 ```
-trial-0001  0.000 (selection)  31ff149f  returned
-trial-0002  0.000 (selection)  4f5bc604
-trial-0003  0.000 (selection)  a7936533
+trial-0001  0.000 (selection)  3d6b7e2e  returned
+trial-0002  0.000 (selection)  e738c429
+trial-0003  0.000 (selection)  131e9793
 ```
 
-The prompts are unchanged.','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "tags" VALUES('tracking.selection','true','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "tags" VALUES('tracking.winner','31ff149f94ae438a89700ad7be060d19','62689a94f1104d17bd33338b716b9253');
-INSERT INTO "tags" VALUES('tracking.format','1','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "tags" VALUES('tracking.kind','optimization','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "tags" VALUES('tracking.rescored_from','62689a94f1104d17bd33338b716b9253','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "tags" VALUES('tracking.split','val','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "tags" VALUES('mlflow.runColor','#e69f00','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "tags" VALUES('tracking.id','01b27af60d7a43308a32e2b7b5cccf74','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "tags" VALUES('mlflow.runName','BootstrapFewShotWithRandomSearch, re-scored','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "tags" VALUES('tracking.format','1','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "tags" VALUES('tracking.kind','trial','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "tags" VALUES('tracking.rescored_from','31ff149f94ae438a89700ad7be060d19','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "tags" VALUES('tracking.split','val','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "tags" VALUES('mlflow.runColor','#e69f00','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "tags" VALUES('tracking.id','dfe59716f5e64bc3912c097a2f8c52e1','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "tags" VALUES('mlflow.parentRunId','1bebeb40923949ad98386d26f5399684','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "tags" VALUES('tracking.optimization','BootstrapFewShotWithRandomSearch, re-scored 1bebeb40','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "tags" VALUES('mlflow.runName','trial-0001','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','b972882f9af846aa9452442d27aa3c4a');
+The prompts are unchanged.','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "tags" VALUES('tracking.selection','true','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "tags" VALUES('tracking.winner','3d6b7e2e9a994b31b3f17bf2c634e7aa','f4c788c812e2422b874edb6c0dbb7933');
+INSERT INTO "tags" VALUES('tracking.format','1','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "tags" VALUES('tracking.kind','optimization','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "tags" VALUES('tracking.rescored_from','f4c788c812e2422b874edb6c0dbb7933','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "tags" VALUES('tracking.split','val','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "tags" VALUES('mlflow.runColor','#e69f00','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "tags" VALUES('tracking.id','bffdb925eef14454af96eace191a921a','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "tags" VALUES('mlflow.runName','BootstrapFewShotWithRandomSearch, re-scored','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "tags" VALUES('tracking.format','1','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "tags" VALUES('tracking.kind','trial','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "tags" VALUES('tracking.rescored_from','3d6b7e2e9a994b31b3f17bf2c634e7aa','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "tags" VALUES('tracking.split','val','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "tags" VALUES('mlflow.runColor','#e69f00','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "tags" VALUES('tracking.id','f6453566f8af49fcb7fd6dbb0ba1e537','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "tags" VALUES('mlflow.parentRunId','37f5f1a981a1400fbe70e5653bf55c2e','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "tags" VALUES('tracking.optimization','BootstrapFewShotWithRandomSearch, re-scored 37f5f1a9','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "tags" VALUES('mlflow.runName','trial-0001','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','22498b5e19f540648a2fe0a4ba9b9728');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.133 (selection), 95% interval 0.000 to 0.437. Pass rate 0.000. Axes: intent 0.000 (0.000 to 0.561), team 0.667 (0.208 to 0.939).
 
 This is a selection score: 3 of these rows helped to choose the program.
@@ -1460,21 +1459,21 @@ Data: tickets v1 val (3 rows, hash 06ee34e4)
 
 Metric: quality 1+340025fb
 
-Re-scored from the run 31ff149f94ae438a89700ad7be060d19, with no program call.
+Re-scored from the run 3d6b7e2e9a994b31b3f17bf2c634e7aa, with no program call.
 
-Used: 0 model calls, 0 tokens, 0.0 s','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "tags" VALUES('tracking.selection','true','b972882f9af846aa9452442d27aa3c4a');
-INSERT INTO "tags" VALUES('tracking.format','1','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "tags" VALUES('tracking.kind','trial','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "tags" VALUES('tracking.rescored_from','4f5bc604101040819925cb0531d71295','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "tags" VALUES('tracking.split','val','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "tags" VALUES('mlflow.runColor','#e69f00','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "tags" VALUES('tracking.id','52d8cbd8c5474ef685941e33318230f5','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "tags" VALUES('mlflow.parentRunId','1bebeb40923949ad98386d26f5399684','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "tags" VALUES('tracking.optimization','BootstrapFewShotWithRandomSearch, re-scored 1bebeb40','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "tags" VALUES('mlflow.runName','trial-0002','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','bf368c7aae604e4abbb4410cbd38c95f');
+Used: 0 model calls, 0 tokens, 0.0 s','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "tags" VALUES('tracking.selection','true','22498b5e19f540648a2fe0a4ba9b9728');
+INSERT INTO "tags" VALUES('tracking.format','1','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "tags" VALUES('tracking.kind','trial','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "tags" VALUES('tracking.rescored_from','e738c429cb314b2dae4b1bab5c82d64b','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "tags" VALUES('tracking.split','val','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "tags" VALUES('mlflow.runColor','#e69f00','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "tags" VALUES('tracking.id','0cb8ce38142240b49aa3e11b901b2fea','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "tags" VALUES('mlflow.parentRunId','37f5f1a981a1400fbe70e5653bf55c2e','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "tags" VALUES('tracking.optimization','BootstrapFewShotWithRandomSearch, re-scored 37f5f1a9','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "tags" VALUES('mlflow.runName','trial-0002','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','7eca1dc8ab75438e9ac24284ae8bfa73');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.133 (selection), 95% interval 0.000 to 0.437. Pass rate 0.000. Axes: intent 0.000 (0.000 to 0.561), team 0.667 (0.208 to 0.939).
 
 This is a selection score: 3 of these rows helped to choose the program.
@@ -1485,21 +1484,21 @@ Data: tickets v1 val (3 rows, hash 06ee34e4)
 
 Metric: quality 1+340025fb
 
-Re-scored from the run 4f5bc604101040819925cb0531d71295, with no program call.
+Re-scored from the run e738c429cb314b2dae4b1bab5c82d64b, with no program call.
 
-Used: 0 model calls, 0 tokens, 0.0 s','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "tags" VALUES('tracking.selection','true','bf368c7aae604e4abbb4410cbd38c95f');
-INSERT INTO "tags" VALUES('tracking.format','1','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "tags" VALUES('tracking.kind','trial','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "tags" VALUES('tracking.rescored_from','a793653336ec4784a05e39731043b030','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "tags" VALUES('tracking.split','val','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "tags" VALUES('mlflow.runColor','#e69f00','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "tags" VALUES('tracking.id','bde532e00d8d49fdb68593717458f162','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "tags" VALUES('mlflow.parentRunId','1bebeb40923949ad98386d26f5399684','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "tags" VALUES('tracking.optimization','BootstrapFewShotWithRandomSearch, re-scored 1bebeb40','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "tags" VALUES('mlflow.runName','trial-0003','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','b9e7ee72775c42249174b443978239c6');
+Used: 0 model calls, 0 tokens, 0.0 s','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "tags" VALUES('tracking.selection','true','7eca1dc8ab75438e9ac24284ae8bfa73');
+INSERT INTO "tags" VALUES('tracking.format','1','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "tags" VALUES('tracking.kind','trial','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "tags" VALUES('tracking.rescored_from','131e9793254f4d90abbcde8f9b4bd203','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "tags" VALUES('tracking.split','val','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "tags" VALUES('mlflow.runColor','#e69f00','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "tags" VALUES('tracking.id','09951a412d3646d0b94dbd0492ed6364','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "tags" VALUES('mlflow.parentRunId','37f5f1a981a1400fbe70e5653bf55c2e','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "tags" VALUES('tracking.optimization','BootstrapFewShotWithRandomSearch, re-scored 37f5f1a9','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "tags" VALUES('mlflow.runName','trial-0003','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','05bceb80a62e4b5aade58ff4f183d857');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.133 (selection), 95% interval 0.000 to 0.437. Pass rate 0.000. Axes: intent 0.000 (0.000 to 0.561), team 0.667 (0.208 to 0.939).
 
 This is a selection score: 3 of these rows helped to choose the program.
@@ -1510,11 +1509,11 @@ Data: tickets v1 val (3 rows, hash 06ee34e4)
 
 Metric: quality 1+340025fb
 
-Re-scored from the run a793653336ec4784a05e39731043b030, with no program call.
+Re-scored from the run 131e9793254f4d90abbcde8f9b4bd203, with no program call.
 
-Used: 0 model calls, 0 tokens, 0.0 s','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "tags" VALUES('tracking.selection','true','b9e7ee72775c42249174b443978239c6');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','1bebeb40923949ad98386d26f5399684');
+Used: 0 model calls, 0 tokens, 0.0 s','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "tags" VALUES('tracking.selection','true','05bceb80a62e4b5aade58ff4f183d857');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','37f5f1a981a1400fbe70e5653bf55c2e');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.133 (selection), 95% interval 0.000 to 0.437. Pass rate 0.000. Axes: intent 0.000 (0.000 to 0.561), team 0.667 (0.208 to 0.939).
 
 This is a selection score: 3 of these rows helped to choose the program.
@@ -1525,30 +1524,30 @@ Data: tickets v1 val (3 rows, hash 06ee34e4)
 
 Metric: quality 1+340025fb
 
-Re-scored from the run 62689a94f1104d17bd33338b716b9253, with no program call.
+Re-scored from the run f4c788c812e2422b874edb6c0dbb7933, with no program call.
 
-Used: 0 model calls, 0 tokens, 0.4 s
+Used: 0 model calls, 0 tokens, 0.1 s
 
 ### BootstrapFewShotWithRandomSearch: 3 trials
 
 ```
-trial-0001  0.133 (selection)  b972882f  returned
-trial-0002  0.133 (selection)  bf368c7a
-trial-0003  0.133 (selection)  b9e7ee72
+trial-0001  0.133 (selection)  22498b5e  returned
+trial-0002  0.133 (selection)  7eca1dc8
+trial-0003  0.133 (selection)  05bceb80
 ```
 
-The prompts are unchanged.','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "tags" VALUES('tracking.selection','true','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "tags" VALUES('tracking.winner','b972882f9af846aa9452442d27aa3c4a','1bebeb40923949ad98386d26f5399684');
-INSERT INTO "tags" VALUES('mlflow.runName','ledger','0aff2b846f264a83ac61433df0356338');
-INSERT INTO "tags" VALUES('tracking.format','1','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "tags" VALUES('tracking.kind','optimization','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "tags" VALUES('tracking.split','val','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "tags" VALUES('tracking.id','1e69590ff05d49fa96a0190759c40573','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "tags" VALUES('mlflow.runName','BootstrapFewShot','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','0e2a276b355049729c0e2f7925a66cb1');
+The prompts are unchanged.','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "tags" VALUES('tracking.selection','true','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "tags" VALUES('tracking.winner','22498b5e19f540648a2fe0a4ba9b9728','37f5f1a981a1400fbe70e5653bf55c2e');
+INSERT INTO "tags" VALUES('mlflow.runName','ledger','1bee720936fc476b9327af2bca1f28ea');
+INSERT INTO "tags" VALUES('tracking.format','1','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "tags" VALUES('tracking.kind','optimization','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "tags" VALUES('tracking.split','val','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "tags" VALUES('tracking.id','0e3fb7cecf9c44338044f2847b48241f','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "tags" VALUES('mlflow.runName','BootstrapFewShot','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','45a3e1168e9643f581a0fa95d726e215');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.000, 95% interval 0.000 to 0.561. Pass rate 0.000.
 
 Program: TwoStage 37737731 on stand-in/nearest-demo
@@ -1557,7 +1556,7 @@ Data: tickets v1 val (3 rows, hash 06ee34e4)
 
 Metric: exact ebbba2eb
 
-Used: 7 model calls, 1,050 tokens, 0.1 s
+Used: 7 model calls, 1,050 tokens, 0.0 s
 
 ### BootstrapFewShot: 0 trials
 
@@ -1573,17 +1572,17 @@ Used: 7 model calls, 1,050 tokens, 0.1 s
 +demo: {"words": "message. every for times three fire Notifications", "intent": "refund"}
 +demo: {"words": "token invalid says link reset pw", "intent": "refund"}
 +demo: {"words": "cracked. pot the and snapped stem its with up showed Plant", "intent": "refund"}
-```','0e2a276b355049729c0e2f7925a66cb1');
-INSERT INTO "tags" VALUES('tracking.format','1','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "tags" VALUES('tracking.kind','evaluation','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "tags" VALUES('tracking.allow_train','A diagnostic.','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "tags" VALUES('tracking.split','train','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "tags" VALUES('tracking.work','478f70722d9057977f4ac401d544bfdb','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "tags" VALUES('tracking.id','813d382047f344aa89b7c1199bfc4b03','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "tags" VALUES('mlflow.runName','Predict on train','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','dd56bc39be06483ea0fe3c97d2c53ef3');
+```','45a3e1168e9643f581a0fa95d726e215');
+INSERT INTO "tags" VALUES('tracking.format','1','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "tags" VALUES('tracking.kind','evaluation','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "tags" VALUES('tracking.allow_train','A diagnostic.','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "tags" VALUES('tracking.split','train','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "tags" VALUES('mlflow.runColor','#0072b2','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "tags" VALUES('tracking.work','478f70722d9057977f4ac401d544bfdb','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "tags" VALUES('tracking.id','9fc729c1490f4984968d007aba2efb6a','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "tags" VALUES('mlflow.runName','Predict on train','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','87fd457db0af4cbcb51ff74a38e2e029');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.000 (train), 95% interval 0.000 to 0.793. Pass rate 0.000.
 
 This is a score on training rows, and says little about new ones. Allowed because: A diagnostic.
@@ -1594,16 +1593,16 @@ Data: tickets v1 train (1 rows, hash 21e8fe80)
 
 Metric: exact ebbba2eb
 
-Used: 1 model call, 126 tokens, 0.0 s','dd56bc39be06483ea0fe3c97d2c53ef3');
-INSERT INTO "tags" VALUES('tracking.format','1','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "tags" VALUES('tracking.kind','evaluation','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "tags" VALUES('tracking.split','val','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "tags" VALUES('mlflow.runColor','#009e73','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "tags" VALUES('tracking.work','514d0c06b9376d56c4441bcdd477281e','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "tags" VALUES('tracking.id','0a0aaf4d2a464b95a7bc21e0d9aa70ae','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "tags" VALUES('mlflow.runName','incomplete','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','a985beff649c4e5597d7bc2f3d23a630');
+Used: 1 model call, 126 tokens, 0.0 s','87fd457db0af4cbcb51ff74a38e2e029');
+INSERT INTO "tags" VALUES('tracking.format','1','8a53b64d588149549618bde818f00a78');
+INSERT INTO "tags" VALUES('tracking.kind','evaluation','8a53b64d588149549618bde818f00a78');
+INSERT INTO "tags" VALUES('tracking.split','val','8a53b64d588149549618bde818f00a78');
+INSERT INTO "tags" VALUES('mlflow.runColor','#009e73','8a53b64d588149549618bde818f00a78');
+INSERT INTO "tags" VALUES('tracking.work','514d0c06b9376d56c4441bcdd477281e','8a53b64d588149549618bde818f00a78');
+INSERT INTO "tags" VALUES('tracking.id','85d7c1ae410440b4b6a51de892f0ab53','8a53b64d588149549618bde818f00a78');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','8a53b64d588149549618bde818f00a78');
+INSERT INTO "tags" VALUES('mlflow.runName','incomplete','8a53b64d588149549618bde818f00a78');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','8a53b64d588149549618bde818f00a78');
 INSERT INTO "tags" VALUES('mlflow.note.content','Incomplete: 3 of 3 rows went unscored, so the run has no score.
 
 Program: Predict 64cf3948 on stand-in/nearest-demo
@@ -1612,18 +1611,18 @@ Data: tickets v1 val (3 rows, hash 06ee34e4)
 
 Metric: &#60;lambda\> 88652f17
 
-Used: 3 model calls, 390 tokens, 0.0 s','a985beff649c4e5597d7bc2f3d23a630');
-INSERT INTO "tags" VALUES('mlflow.runName','ledger','82af3704064249e19b4158d8635be5db');
-INSERT INTO "tags" VALUES('tracking.format','1','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "tags" VALUES('tracking.kind','evaluation','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "tags" VALUES('tracking.lineage','unknown','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "tags" VALUES('tracking.split','val','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "tags" VALUES('mlflow.runColor','#cc79a7','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "tags" VALUES('tracking.work','9c34fdfc8141e80f12aba36745af3631','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "tags" VALUES('tracking.id','b85c84a003c74200af0b32b5df6090db','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "tags" VALUES('mlflow.user','fixture','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "tags" VALUES('mlflow.runName','values','776e546773c84cc08410a61a14b0ad56');
-INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','776e546773c84cc08410a61a14b0ad56');
+Used: 3 model calls, 390 tokens, 0.0 s','8a53b64d588149549618bde818f00a78');
+INSERT INTO "tags" VALUES('mlflow.runName','ledger','45981b4c3e2d420991df2956dbd16825');
+INSERT INTO "tags" VALUES('tracking.format','1','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "tags" VALUES('tracking.kind','evaluation','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "tags" VALUES('tracking.lineage','unknown','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "tags" VALUES('tracking.split','val','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "tags" VALUES('mlflow.runColor','#cc79a7','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "tags" VALUES('tracking.work','9c34fdfc8141e80f12aba36745af3631','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "tags" VALUES('tracking.id','d82ca028b9664d74b5c8bb22db28aa60','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "tags" VALUES('mlflow.user','fixture','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "tags" VALUES('mlflow.runName','values','dff22947b1f74a15a06d296d90750749');
+INSERT INTO "tags" VALUES('mlflow.loggedArtifacts','[{"path": "results.json", "type": "table"}]','dff22947b1f74a15a06d296d90750749');
 INSERT INTO "tags" VALUES('mlflow.note.content','Score 0.917, 95% interval 0.646 to 0.985. Pass rate 0.917.
 
 The program failed on 1 row, scored 0.
@@ -1636,7 +1635,7 @@ Data: values v1 val (12 rows, hash d9b95412)
 
 Metric: &#60;lambda\> 47555b9b
 
-Used: 0 model calls, 0 tokens, 0.0 s','776e546773c84cc08410a61a14b0ad56');
+Used: 0 model calls, 0 tokens, 0.0 s','dff22947b1f74a15a06d296d90750749');
 CREATE TABLE "trace_info" (
 	request_id VARCHAR(50) NOT NULL, 
 	experiment_id INTEGER NOT NULL, 
@@ -1735,8 +1734,8 @@ WHEN OLD.secret_id != NEW.secret_id OR OLD.secret_name != NEW.secret_name
 BEGIN
     SELECT RAISE(ABORT, 'secret_id and secret_name are immutable (used as AAD in encryption)');
 END;
-CREATE INDEX index_model_definitions_secret_id ON model_definitions (secret_id);
 CREATE INDEX index_model_definitions_provider ON model_definitions (provider);
+CREATE INDEX index_model_definitions_secret_id ON model_definitions (secret_id);
 CREATE INDEX index_jobs_name_status_creation_time ON jobs (job_name, workspace, status, creation_time);
 CREATE INDEX idx_experiments_workspace ON experiments (workspace);
 CREATE INDEX idx_registered_models_workspace ON registered_models (workspace);
@@ -1770,13 +1769,13 @@ CREATE INDEX ix_mcp_access_endpoints_alias ON mcp_access_endpoints (workspace, s
 CREATE INDEX idx_budget_policies_target_value ON budget_policies (target_value);
 CREATE INDEX index_trace_info_experiment_id_timestamp_ms ON trace_info (experiment_id, timestamp_ms);
 CREATE INDEX index_trace_info_timestamp_ms_request_id ON trace_info (timestamp_ms, request_id);
-CREATE INDEX index_assessments_last_updated_timestamp ON assessments (last_updated_timestamp);
 CREATE INDEX index_assessments_run_id_created_timestamp ON assessments (run_id, created_timestamp);
 CREATE INDEX index_assessments_assessment_type ON assessments (assessment_type);
+CREATE INDEX index_assessments_last_updated_timestamp ON assessments (last_updated_timestamp);
 CREATE INDEX index_assessments_trace_id_created_timestamp ON assessments (trace_id, created_timestamp);
+CREATE INDEX index_spans_experiment_id_duration ON spans (experiment_id, duration_ns);
 CREATE INDEX index_spans_experiment_id_status_type ON spans (experiment_id, status, type);
 CREATE INDEX index_spans_experiment_id_start_time ON spans (experiment_id, start_time_unix_nano);
-CREATE INDEX index_spans_experiment_id_duration ON spans (experiment_id, duration_ns);
 CREATE INDEX index_spans_experiment_id_type_status ON spans (experiment_id, type, status);
 CREATE INDEX index_trace_info_experiment_id_session_id ON trace_info (experiment_id, session_id);
 CREATE INDEX idx_trace_rollups_lookup ON sql_trace_metric_daily_rollups (experiment_id, rollup_day, metric_name, grouping_set, trace_status);
