@@ -1,5 +1,6 @@
 """Tracking a script's own `dspy.Evaluate` and `optimizer.compile` calls."""
 
+from functools import partial
 from typing import Any
 
 import dspy
@@ -49,7 +50,7 @@ class _Autolog(hooks.Scope):
         results = list(record.rows)
         with terminable():
             try:
-                returned = call.run(original, results, None, link)
+                returned = call.run(original, results, None, link, partial(experiment.writer.note_row, run))
             except BaseException as error:
                 with sparing_the_script(_UNFINISHED):
                     finish(experiment, run, record, results, **ending(error))

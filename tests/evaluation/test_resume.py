@@ -60,6 +60,12 @@ def test_a_signal_loses_no_finished_row(tracker, data, model, uri, client, numbe
     assert scores(result) == scores(evaluate_test(tracker))
 
 
+def test_a_killed_script_under_autolog_keeps_its_finished_rows(tracker, data, model, uri):
+    stop_process(uri, signal.SIGKILL, 6, ordeals.evaluate_under_autolog)
+    assert evaluate_test(tracker, resume=True).status == "FINISHED"
+    assert model.calls == 3
+
+
 def test_a_live_run_is_not_taken_for_dead(tracker, data, uri):
     seen = []
 

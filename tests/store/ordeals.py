@@ -182,6 +182,11 @@ def stop_at_call(uri, signal_number, call, work):
     work(tracker)
 
 
+def evaluate_under_autolog(tracker):
+    tracking.autolog(tracker.name, tracker.uri)
+    dspy.Evaluate(devset=tracker.dataset("tickets").test, metric=quality, num_threads=1)(program())
+
+
 def evaluate_test(tracker, **options):
     return tracker.evaluate(program(), tracker.dataset("tickets").test, exact, **options)
 

@@ -7,7 +7,7 @@ import math
 import threading
 import types
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import dspy
@@ -22,6 +22,7 @@ from tracking.core.records import RowResult
 from tracking.core.usage import Meter
 from tracking.store.traces import Link
 
+Keep = Callable[[int, RowResult], None]
 _PARAMETERS = ("program", "metric", "devset")
 
 
@@ -52,8 +53,10 @@ class EvaluateCall:
     def metric(self) -> Metric:
         return as_metric(self.function)
 
-    def run(self, original: hooks.Call, results: list[RowResult], meter: Meter | None, link: Link) -> Any:
-        """Make the call, filling in `results` as rows finish."""
+    def run(
+        self, original: hooks.Call, results: list[RowResult], meter: Meter | None, link: Link, keep: Keep | None = None
+    ) -> Any:
+        """Make the call, filling in `results` as rows finish. `keep` gets each with its position."""
         metric = self.metric
 
         def scorer(gold: Any, pred: Any) -> Any:
@@ -66,7 +69,7 @@ class EvaluateCall:
         # Evaluate names a column of its tables after the metric.
         named = unwatched(self._scorer)
         scorer.__name__ = (named if isinstance(named, types.FunctionType) else type(named)).__name__
-        with _Watcher(self, results, meter, link).active():
+        with _Watcher(self, results, meter, link, keep).active():
             return original(self.evaluator, self.program, scorer, self.examples, *self._rest, **self._options)
 
 
@@ -137,9 +140,11 @@ class _RowScope(hooks.Scope):
 
 
 class _Watcher(hooks.Scope):
-    def __init__(self, call: EvaluateCall, results: list[RowResult], meter: Meter | None, link: Link) -> None:
+    def __init__(
+        self, call: EvaluateCall, results: list[RowResult], meter: Meter | None, link: Link, keep: Keep | None
+    ) -> None:
         super().__init__(meter)
-        self._call, self._results, self._link = call, results, link
+        self._call, self._results, self._link, self._keep = call, results, link, keep
         self._blanks = list(results)
         self._positions = Positions(call.examples)
 
@@ -158,6 +163,8 @@ class _Watcher(hooks.Scope):
             finally:
                 if self._results[position].error is NOT_RUN:
                     self._results[position] = row.attempt.result
+                    if self._keep:
+                        self._keep(position, row.attempt.result)
 
         # A callback may run a batch of its own.
         return original(executor, watched if data is self._call.examples else function, data)
