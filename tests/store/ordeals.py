@@ -184,7 +184,7 @@ def stop_at_call(uri, signal_number, call, work):
 
 def evaluate_under_autolog(tracker):
     tracking.autolog(tracker.name, tracker.uri)
-    dspy.Evaluate(devset=tracker.dataset("tickets").test, metric=quality, num_threads=1)(program())
+    dspy.Evaluate(devset=tracker.dataset("tickets").test, metric=exact, num_threads=1)(program())
 
 
 def evaluate_test(tracker, **options):
