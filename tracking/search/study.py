@@ -24,6 +24,7 @@ from tracking.store.experiment import Experiment
 
 _KEY = "tracking"
 _ATTEMPT_KEY = "tracking.attempt"
+_FIRST_KEY = "tracking.first_attempt"
 _MOST_ATTEMPTS = 3
 # Above Optuna's 0.1: tied rows, which are most rows under a right-or-wrong metric, weaken the test.
 _P_THRESHOLD = 0.2
@@ -168,8 +169,13 @@ class Study:
         """Queue a trial's choices again, unless they seem to be what kills its workers."""
         attempt = trial.user_attrs.get(_ATTEMPT_KEY, 1)
         if attempt < _MOST_ATTEMPTS:
-            self.optuna.enqueue_trial(trial.params, {_ATTEMPT_KEY: attempt + 1})
+            self.optuna.enqueue_trial(trial.params, {_ATTEMPT_KEY: attempt + 1, _FIRST_KEY: first_attempt(trial)})
             self.update(uncounted=self.state.uncounted | {trial.number})
+
+
+def first_attempt(trial: FrozenTrial | optuna.Trial) -> int:
+    """The number of the trial that this one tries again, or else its own."""
+    return int(trial.user_attrs.get(_FIRST_KEY, trial.number))
 
 
 def state_of(study: optuna.Study) -> State:

@@ -17,7 +17,8 @@ from tracking.search.options import Budget, Strategy
 from tracking.search.pruning import Referee
 from tracking.search.scoring import Scoring
 from tracking.search.shared import SharedSearch
-from tracking.search.study import Note
+from tracking.search.study import Note, first_attempt
+from tracking.store.calls import trial_calls
 
 _POLL_SECONDS = 0.5
 _MOST_FREE_IN_A_ROW = 20
@@ -102,15 +103,18 @@ class Worker:
         release()
         scoring.session.begin()
         program = None
-        try:
-            program = build_candidate(self._build, trial, scoring.session)
-            values = self._score(trial, scoring, program)
-        except BaseException as error:
-            self._log(trial, scoring, None, error)
-            self.failures = [] if isinstance(error, optuna.TrialPruned) else [*self.failures, (trial.number, error)]
-            raise
-        self.failures = []
-        self._log(trial, scoring, program, None)
+        with contextlib.ExitStack() as until_logged:
+            try:
+                key = self._study.state.run_of(first_attempt(trial))
+                until_logged.enter_context(trial_calls(self._shared.experiment, key))
+                program = build_candidate(self._build, trial, scoring.session)
+                values = self._score(trial, scoring, program)
+            except BaseException as error:
+                self._log(trial, scoring, None, error)
+                self.failures = [] if isinstance(error, optuna.TrialPruned) else [*self.failures, (trial.number, error)]
+                raise
+            self.failures = []
+            self._log(trial, scoring, program, None)
         return values
 
     def _score(self, trial: optuna.Trial, scoring: Scoring, program: Any) -> list[float]:

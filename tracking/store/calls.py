@@ -1,4 +1,4 @@
-"""Journals of optimizations' model calls, on this machine."""
+"""Journals of the model calls of optimizations and of searches' trials, on this machine."""
 
 import contextlib
 import time
@@ -24,7 +24,7 @@ def journaled_calls(experiment: Experiment, identity: Mapping[str, Json], *, res
     """
     parts = {name: digest(value) for name, value in identity.items()}
     key, folder = digest(parts)[:32], experiment.registry.folder / "calls" / str(int(experiment.id))
-    try:
+    with _on_disk(folder):
         earlier = _journals(folder)
         last = _to_resume(earlier, key, parts) if resume else None
         path = folder / f"{time.time_ns():020d}-{key}{_OPEN}"
@@ -32,17 +32,51 @@ def journaled_calls(experiment: Experiment, identity: Mapping[str, Json], *, res
             last.rename(path)
         else:
             write_whole(path, line(parts))
+    with _replaying(path):
+        yield
+    with contextlib.suppress(OSError):
+        path.rename(path.with_suffix(_ENDED))
+
+
+@contextlib.contextmanager
+def trial_calls(experiment: Experiment, key: str) -> Iterator[None]:
+    """The same for a search's trial, whose attempts share `key`. Only an interrupted attempt leaves its answers."""
+    folder = experiment.registry.folder / "trial-calls"
+    path = folder / f"{key}{_OPEN}"
+    with _on_disk(folder):
+        if path not in _journals(folder):
+            write_whole(path)
+    interrupted = False
+    try:
+        with _replaying(path):
+            yield
+    except BaseException as error:
+        interrupted = not isinstance(error, Exception)
+        raise
+    finally:
+        if not interrupted:
+            with contextlib.suppress(OSError):
+                path.unlink()
+
+
+@contextlib.contextmanager
+def _replaying(path: Path) -> Iterator[None]:
+    with _on_disk(path.parent):
         answers = (answer for answer in read_lines(path) if isinstance(answer, list) and WITHHELD not in str(answer))
         journal = Journal(path)
         replay = Replay(answers, journal.add)
+    with contextlib.closing(journal), replay.active():
+        yield
+
+
+@contextlib.contextmanager
+def _on_disk(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise StoreError(
             f"Could not keep a journal in {folder}: {error.strerror}. Free some space there, or make it writable."
         ) from error
-    with contextlib.closing(journal), replay.active():
-        yield
-    with contextlib.suppress(OSError):
-        path.rename(path.with_suffix(_ENDED))
 
 
 def _journals(folder: Path) -> list[Path]:
