@@ -75,6 +75,11 @@ def test_a_metric_gets_only_the_arguments_that_it_asks_for():
     assert tracking.metric(functools.partial(close, tolerance=0.1))(1, 1.4) == 0
 
 
+@pytest.mark.parametrize("given", [(1, 2), (1, 2, []), (1, 2, [], "stage", [])])
+def test_a_wrapper_that_hides_its_arguments_gets_what_dspy_passes(given):
+    assert tracking.metric(lambda *args: args == given)(*given) == 1
+
+
 def test_gepa_gets_axes_as_objectives_to_maximize():
     found = scored({"a": 1, "ms": 20, "feedback": "quick"}, axes={"ms": {"higher_is_better": False}})
     assert isinstance(found, dspy.Prediction)

@@ -251,7 +251,15 @@ def _argument_order(function: Any, name: str) -> Callable[..., tuple[list[Any], 
     count = max(2, required)
     # An optional parameter such as `tolerance=0.1` keeps its default: only DSPy's own names are filled in.
     named = [p.name for p in parameters if p.name in _EXTRA_ARGUMENTS and p not in positional[:count]]
+    if open_ended and len(positional) <= 2 and not named:
+        return _as_given
     return functools.partial(_arrange, count, named)
+
+
+def _as_given(*given: Any) -> tuple[list[Any], dict[str, Any]]:
+    """For `*args`, which hides what is taken: as many as DSPy passes when it evaluates, bootstraps or reflects."""
+    _, _, trace, pred_name, _ = given
+    return list(given[: 5 if pred_name is not None else 2 if trace is None else 3]), {}
 
 
 def _arrange(count: int, named: list[str], *given: Any) -> tuple[list[Any], dict[str, Any]]:
