@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import multiprocessing
 import os
 import socket
 import subprocess
@@ -12,7 +13,8 @@ import urllib.request
 from collections.abc import Iterator
 
 os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI="", LITELLM_LOCAL_MODEL_COST_MAP="true")
-os.environ["XDG_STATE_HOME"] = tempfile.mkdtemp()
+if multiprocessing.current_process().name == "MainProcess":  # Its children share it, as processes of one machine do.
+    os.environ["XDG_STATE_HOME"] = tempfile.mkdtemp()
 
 import dspy
 from dspy.lm15 import Message, Request, Response, Usage

@@ -4,6 +4,7 @@
 
 Every run is a real evaluation on the test split, so the registry has an entry for each. Filling the store takes
 minutes; a --folder that is already filled is used again. Each figure is taken in a new process, after imports.
+Through a server, the first listing fetches every run, and the second finds them kept on this machine.
 """
 
 import argparse
