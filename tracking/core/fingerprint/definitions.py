@@ -39,7 +39,6 @@ _BLIND_SPOTS = {
     "__import__": "what {} imports by a computed name",
     "import_module": "what {} imports by a computed name",
 }
-_GENERATED = frozenset({"_abc_impl", "_is_protocol", "_is_runtime_protocol", "__annotate__", "__annotate_func__"})
 
 
 def cover_function(walk: "Walk", part: Part, function: FunctionType) -> None:
@@ -152,7 +151,7 @@ def _is_looked_up(function: FunctionType, use: Use) -> bool:
 
 
 def cover_class(walk: "Walk", part: Part, cls: Any) -> None:
-    members = {name: member for name, member in vars(cls).items() if _is_written(cls, name, member)}
+    members = {name: member for name, member in scope.members(cls).items() if _is_written(cls, name, member)}
     if is_signature(cls):
         members.update(signature_settings(cls))
     else:
@@ -190,7 +189,7 @@ def _field(item: "dataclasses.Field[Any]") -> list[Any]:
 
 def _is_written(cls: type, name: str, member: object) -> bool:
     """Whether the class's author put this member there, rather than Python or a library."""
-    if name in _GENERATED or type(member) in (MemberDescriptorType, GetSetDescriptorType):
+    if type(member) in (MemberDescriptorType, GetSetDescriptorType):
         return False
     if name.startswith("_") and name.endswith("_"):
         function: Any = member.__func__ if isinstance(member, classmethod | staticmethod) else member

@@ -84,7 +84,8 @@ def _module_settings(walk: "Walk", module: Any, held: dict[str, Any]) -> dict[st
             # Taken apart here, so that it doesn't matter whether two predictors share one class.
             signature = held.pop("signature")
             held.update(signature_settings(signature))
-            if any(map(is_user_code, vars(signature).values())) or signature.__pydantic_decorators__.field_validators:
+            has_code = any(map(is_user_code, scope.members(signature).values()))
+            if has_code or signature.__pydantic_decorators__.field_validators:
                 held["signature"] = signature
         if isinstance(held.get("demos"), list | tuple) and not walk.state.changes(held["demos"]):
             held["demos"] = [example_fields(demo) for demo in held["demos"]]

@@ -287,7 +287,7 @@ class Run:
     def _offer_methods(self, cls: type, instance: object, pinned: bool) -> None:
         """Follow each method that running code names, now or when such code is met."""
         for base in filter(is_user_code, cls.__mro__):
-            for name, member in vars(base).items():
+            for name, member in scope.members(base).items():
                 owner = cls if type(member) is classmethod else None if type(member) is staticmethod else instance
                 if type(member) in (classmethod, staticmethod, property):
                     member = member.fget if type(member) is property else member.__func__

@@ -9,6 +9,7 @@ from typing import Any
 from tracking.core.fingerprint.uses import Path, uses_of
 
 MISSING: Any = object()
+_GENERATED = frozenset({"_abc_impl", "_is_protocol", "_is_runtime_protocol", "__annotate__", "__annotate_func__"})
 
 
 def referenced(function: Any) -> dict[str, object]:
@@ -76,6 +77,11 @@ def class_member(cls: type, name: str) -> Any:
         if name in base.__dict__:
             return base.__dict__[name]
     return MISSING
+
+
+def members(cls: type) -> dict[str, Any]:
+    """A class's own, without those that Python adds, such as the function that holds its annotations since 3.14."""
+    return {name: member for name, member in vars(cls).items() if name not in _GENERATED}
 
 
 def own_dict(value: object) -> dict[str, Any]:
