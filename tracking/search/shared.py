@@ -27,7 +27,7 @@ class SharedSearch:
     def __init__(self, study: Study, material: Material, rules: Rules, settings: Mapping[str, Json]) -> None:
         self.study, self.rules = study, rules
         self.material, self.experiment = material, material.guard.experiment
-        self._settings, self._run_of = settings, study.state.run_of
+        self._settings, self.run_of = settings, study.state.run_of
         self._parent: Parent | None = None
         self._results: dict[int, Result] = {}
         self._programs: dict[int, Any] = {}
@@ -44,14 +44,14 @@ class SharedSearch:
         self._parent = Parent(self.material, self.rules.metric, self._settings, run)
         self._parent.begin()
         for trial in self.study.trials():
-            studies.adopt(self.experiment, Run(self.experiment.id, id=self._run_of(trial.number)), run)
+            studies.adopt(self.experiment, Run(self.experiment.id, id=self.run_of(trial.number)), run)
         self.study.update(parent=run.id, started=self._parent.started, phase="open")
         return self._parent
 
     def new_trial(self, number: int, *, begun: bool = False) -> Scoring:
         """Its run is `shared`, since it is Optuna's heartbeat that tells when its worker has died."""
         assert self._parent
-        run = Run(self.experiment.id, self._parent.run, id=self._run_of(number), shared=True, begun=begun)
+        run = Run(self.experiment.id, self._parent.run, id=self.run_of(number), shared=True, begun=begun)
         session = TrialSession(self.material, run, self.rules.metric)
         session.name(number)
         return Scoring(session, self.rules)
@@ -72,7 +72,7 @@ class SharedSearch:
 
     def result(self, trial: FrozenTrial) -> Result:
         if trial.number not in self._results:
-            run_id = (Note.of(trial) or Note()).run_id or self._run_of(trial.number)
+            run_id = (Note.of(trial) or Note()).run_id or self.run_of(trial.number)
             self._results[trial.number] = self.experiment.result(run_id)
         return self._results[trial.number]
 
@@ -94,7 +94,7 @@ class SharedSearch:
         front = ranked_front(self.study.optuna)
         if front:  # Even a stopped search has shown which candidate is best.
             numbers = [trial.number for trial in (front if len(names) > 1 else front[:1])]
-            winners = [(self._run_of(number), trials[number]) for number in numbers]
+            winners = [(self.run_of(number), trials[number]) for number in numbers]
             record_selection(self.material, parent.run, winners, trials.values())
         parent.decorate(self.study.optuna, names, trials)
         closed = parent.close(trials, None if failure else trials[front[0].number], **failure)
@@ -106,7 +106,7 @@ class SharedSearch:
         winner, record = front[0], self.result(front[0]).program_record
         program = self._programs.get(winner.number)
         if program is None or not is_program(record, program):  # `build` may change one object for every trial.
-            run = Run(self.experiment.id, id=self._run_of(winner.number), run_id=self.result(winner).run_id)
+            run = Run(self.experiment.id, id=self.run_of(winner.number), run_id=self.result(winner).run_id)
             program = rebuild(build, winner.params, record, Unlogged(self.material, run, self.rules.metric))
             self.experiment.writer.wait(run)
         mark_selected(program, parent_id)

@@ -105,7 +105,7 @@ class Worker:
         program = None
         with contextlib.ExitStack() as until_logged:
             try:
-                key = self._study.state.run_of(first_attempt(trial))
+                key = self._shared.run_of(first_attempt(trial))
                 until_logged.enter_context(trial_calls(self._shared.experiment, key))
                 program = build_candidate(self._build, trial, scoring.session)
                 values = self._score(trial, scoring, program)
